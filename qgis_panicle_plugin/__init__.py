@@ -1,0 +1,1 @@
+"""Panicle's engine: rice panicle counts and plot yields from drone orthomosaics."""

@@ -1,0 +1,100 @@
+"""REU-YOLO's training loss: Inner-PIoU in YOLOv8's loss, with room for partly labelled images."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from ultralytics.utils.loss import BboxLoss, v8DetectionLoss
+from ultralytics.utils.tal import bbox2dist
+
+from .assigner import SparseAssigner
+
+MASK_GAIN = 4.0
+
+
+def inner_piou(boxes: Tensor, targets: Tensor, ratio: float = 0.7, focus: float = 1.3) -> Tensor:
+    """Eq. 16 for each pair of (x0, y0, x1, y1) rows; `focus` is λ.
+
+    Eq. 9's intersection is clamped at zero, and eq. 15 takes h where the paper misprints w.
+    """
+    size, target_size = (b[:, 2:] - b[:, :2] for b in (boxes, targets))
+    centre, target_centre = ((b[:, 2:] + b[:, :2]) / 2 for b in (boxes, targets))
+    low = torch.maximum(centre - size * ratio / 2, target_centre - target_size * ratio / 2)
+    high = torch.minimum(centre + size * ratio / 2, target_centre + target_size * ratio / 2)
+    intersection = (high - low).clamp(min=0).prod(1)
+    union = (size.prod(1) + target_size.prod(1)) * ratio**2 - intersection
+    penalty = ((boxes - targets).abs() / (target_size.repeat(1, 2) + 1e-7)).mean(1)
+    quality = focus * torch.exp(-penalty)
+    attention = 3 * quality * torch.exp(-(quality**2))
+    return attention * (2 - intersection / (union + 1e-7) - torch.exp(-(penalty**2)))
+
+
+class InnerPIoULoss(BboxLoss):
+    """YOLOv8's box and distribution losses, with Inner-PIoU for CIoU."""
+
+    emphasis: Tensor
+
+    def forward(
+        self,
+        distributions: Tensor,
+        boxes: Tensor,
+        anchors: Tensor,
+        targets: Tensor,
+        scores: Tensor,
+        total: Tensor,
+        assigned: Tensor,
+        *_: Any,
+    ) -> tuple[Tensor, Tensor]:
+        weight = (scores * self.emphasis)[assigned][:, 0]
+        overlap = inner_piou(boxes[assigned], targets[assigned])
+        bins = self.dfl_loss.reg_max
+        distances = bbox2dist(anchors, targets, bins - 1)[assigned]
+        spread = self.dfl_loss(distributions[assigned].view(-1, bins), distances)[:, 0]
+        return (overlap * weight).sum() / total, (spread * weight).sum() / total
+
+
+class LabelledBCE(nn.Module):
+    """Cross-entropy that does not take an anchor for background where panicles lack boxes."""
+
+    labelled: Tensor
+    emphasis: Tensor
+
+    def forward(self, logits: Tensor, targets: Tensor) -> Tensor:
+        loss = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+        return loss * (self.labelled | (targets > 0)) * self.emphasis
+
+
+class PanicleLoss(v8DetectionLoss):
+    """The detection loss, plus a loss on panicle pixels that the paper does not have.
+
+    Public rice imagery has masks but no boxes. A batch's `cover` (share of panicle pixels,
+    negative where unknown) and `unboxed` are maps at stride 4.
+    """
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__(model)
+        self.bbox_loss = InnerPIoULoss(self.reg_max)
+        self.bce = LabelledBCE()
+        self.assigner = SparseAssigner()
+
+    def loss(
+        self, preds: dict[str, Any], batch: dict[str, Tensor]
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        unboxed = [functional.avg_pool2d(batch["unboxed"], k).flatten(1) for k in (1, 2, 4)]
+        self.bce.labelled = torch.cat(unboxed, 1)[..., None] < 0.5
+        cover = batch["cover"]
+        # Or else crops of dense, erect rice would drown out those with a few large panicles.
+        counts = batch["batch_idx"].long().bincount(minlength=len(cover))
+        emphasis = (50 / counts.clamp(min=20)).sqrt()[:, None, None]
+        self.bce.emphasis = self.bbox_loss.emphasis = emphasis
+        # bfloat16 cannot tell neighbouring pixel coordinates apart.
+        exact = {name: preds[name].float() for name in ("boxes", "scores")}
+        exact["feats"] = [level[:1, :1].float() for level in preds["feats"]]
+        losses, parts = super().loss(exact, batch)
+        pixels = functional.binary_cross_entropy_with_logits(
+            preds["cover"].float(), cover.clamp(min=0), (cover >= 0).float()
+        )
+        mask_loss = MASK_GAIN * pixels
+        losses = torch.cat([losses, mask_loss[None] * len(cover)])
+        return losses, {**parts, "mask_loss": mask_loss.detach()}

@@ -1,0 +1,57 @@
+"""The detector file: one ONNX graph that also holds its card and its torch weights by name."""
+
+import warnings
+from pathlib import Path
+
+import msgspec
+import onnx
+import torch
+
+from ..detection.card import CARD_KEY, Architecture, DetectorCard
+from ..errors import PanicleError
+from .reu_yolo import REUYOLO
+
+
+def export_network(network: REUYOLO) -> onnx.ModelProto:
+    """Any batch, and any sides that are multiples of 32. Norms stay unfolded, to train on."""
+    sides = {axis: 32 * torch.export.Dim(name, max=128) for axis, name in ((2, "h"), (3, "w"))}
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            network.model.eval().cpu().to(memory_format=torch.contiguous_format),
+            (torch.zeros(2, 3, 128, 160),),
+            input_names=["images"],
+            output_names=["output0"],
+            dynamic_shapes=({0: torch.export.Dim("batch"), **sides},),
+            opset_version=18,
+            optimize=False,
+            verbose=False,
+        )
+    graph = program.model_proto
+    # The exporter notes source paths and stack traces on everything.
+    inner = graph.graph
+    for part in (inner, *inner.node, *inner.input, *inner.output, *inner.initializer):
+        del part.metadata_props[:]
+    del inner.value_info[:]
+    return graph
+
+
+def save_detector(graph: onnx.ModelProto, card: DetectorCard, path: Path) -> None:
+    onnx.helper.set_model_props(graph, {CARD_KEY: msgspec.json.encode(card).decode()})
+    path.write_bytes(graph.SerializeToString())
+
+
+def load_network(content: bytes, design: Architecture) -> REUYOLO:
+    network = REUYOLO(design)
+    weights = {
+        tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for tensor in onnx.load_from_string(content).graph.initializer
+        if not onnx.external_data_helper.uses_external_data(tensor)
+    }
+    missing = network.model.load_state_dict(weights, strict=False).missing_keys
+    # The graph leaves out what only training uses.
+    if any(".cover." not in name and ".dfl." not in name for name in missing):
+        raise PanicleError(
+            "The detector's weights do not fit the architecture in its card, so torch cannot run "
+            "it. Run with --device cpu, or get a fresh copy."
+        )
+    return network

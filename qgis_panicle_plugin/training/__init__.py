@@ -1,0 +1,1 @@
+"""Training: labelled scenes, the crops cut from them, the trainer and the shipped recipe."""

@@ -1,0 +1,83 @@
+"""Adds up each plot's panicles and imaged ground, and gives its density."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from ..arrays import Floats, Integers
+from ..ground import Shapes
+from ..layers.results import nullable
+from .plots import Plots
+
+# A sliver smaller than this holds a few dozen panicles, too few to stand for a plot.
+LEAST_IMAGED_M2 = 0.1
+FULLY_IMAGED = 0.99
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One value for each plot, NaN where it is not known."""
+
+    panicles: Floats
+    area_m2: Floats
+    coverage: Floats
+    density: Floats
+    notes: list[list[str]]
+
+    def columns(self) -> dict[str, pa.Array]:
+        return {
+            "panicles": nullable(self.panicles, 0),
+            "area_m2": nullable(self.area_m2, 4),
+            "coverage": nullable(self.coverage, 4),
+            "density": nullable(self.density, 3),
+        }
+
+
+class Tally:
+    """Takes points and imaged ground in any number of pieces."""
+
+    def __init__(self, plots: Plots) -> None:
+        self.plots = plots
+        self._panicles = np.zeros(len(plots.shapes))
+        self._imaged = np.zeros(len(plots.shapes))
+
+    def add_panicles(self, plot: Integers) -> None:
+        np.add.at(self._panicles, plot, 1)
+
+    def add_imaged(self, pieces: Shapes) -> None:
+        """The pieces must not overlap each other, or any added before."""
+        piece, plot = self.plots.index.query(pieces, "intersects")
+        shared = shapely.intersection(pieces[piece], self.plots.shapes[plot])
+        np.add.at(self._imaged, plot, shapely.area(shared))
+
+    def counts(self) -> Counts:
+        planar = shapely.area(self.plots.shapes)
+        coverage = np.minimum(1, self._imaged / np.where(planar > 0, planar, np.nan))
+        area_m2 = self.plots.ground.areas_m2(self.plots.shapes)
+        counted = coverage * area_m2 >= np.minimum(LEAST_IMAGED_M2, area_m2 / 2)
+        notes = np.select(
+            [planar == 0, coverage < 5e-5, ~counted, coverage < FULLY_IMAGED],
+            ["no area to count in", "no imagery", "too little imagery", "partly imaged"],
+            "",
+        )
+        panicles = np.where(counted, self._panicles, np.nan)
+        density = panicles / np.where(counted, coverage * area_m2, np.nan)
+        return Counts(panicles, area_m2, coverage, density, [[n] if n else [] for n in notes])
+
+    def counts_without_imagery(self, hull: shapely.Geometry) -> Counts:
+        """For points of unknown origin: an empty plot is a true zero only amid other points."""
+        shapes = self.plots.shapes
+        area_m2 = self.plots.ground.areas_m2(shapes)
+        counted = (self._panicles > 0) | shapely.intersects(shapes, hull)
+        panicles = np.where(counted, self._panicles, np.nan)
+        notes = [
+            [
+                "imagery unknown: taken as fully imaged"
+                if each
+                else "imagery unknown: no points near"
+            ]
+            for each in counted
+        ]
+        return Counts(panicles, area_m2, np.full(len(shapes), np.nan), panicles / area_m2, notes)

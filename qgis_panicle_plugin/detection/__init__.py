@@ -1,0 +1,1 @@
+"""Detection: from tiles of imagery to one box for each panicle."""

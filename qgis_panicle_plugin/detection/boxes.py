@@ -1,0 +1,56 @@
+"""Boxes as rows of (x0, y0, x1, y1, score), and the suppression of duplicates among them."""
+
+import numpy as np
+import shapely
+
+from ..arrays import Floats, Integers
+
+
+def centres(boxes: Floats) -> Floats:
+    return (boxes[:, :2] + boxes[:, 2:4]) / 2
+
+
+def sizes(boxes: Floats) -> Floats:
+    return boxes[:, 2:4] - boxes[:, :2]
+
+
+def decode(output: Floats, threshold: float) -> Floats:
+    """The boxes that reach `threshold` in a network's (x y w h score, anchors) output."""
+    rows = output[:, output[4] >= threshold].T.astype(float)
+    return np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2, rows[:, 4:]])
+
+
+def overlaps(a: Floats, b: Floats, least: float) -> tuple[Integers, Integers, Floats]:
+    """The rows of `a` and `b` whose IoU is over `least`, and that IoU, without trying all pairs."""
+
+    def cores(boxes: Floats) -> shapely.Geometry:
+        # Two boxes with that IoU still touch after each side gives up this much.
+        inset = sizes(boxes) * least / 2
+        return shapely.linestrings(np.stack([boxes[:, :2] + inset, boxes[:, 2:4] - inset], 1))
+
+    first = cores(a)
+    i, j = shapely.STRtree(first if b is a else cores(b)).query(first)
+    width, height = (
+        np.minimum(a[i, axis + 2], b[j, axis + 2]) - np.maximum(a[i, axis], b[j, axis])
+        for axis in (0, 1)
+    )
+    shared = width * height
+    iou = shared / (sizes(a).prod(1)[i] + sizes(b).prod(1)[j] - shared + 1e-12)
+    close = iou > least
+    return i[close], j[close], iou[close]
+
+
+def suppress(boxes: Floats, overlap: float) -> Floats:
+    """Greedy non-maximum suppression, best first, with no cap and no time limit."""
+    boxes = boxes[np.argsort(-boxes[:, 4], kind="stable")]
+    better, worse, _ = overlaps(boxes, boxes, overlap)
+    better, worse = better[better < worse], worse[better < worse]
+    kept = np.ones(len(boxes), bool)
+    while len(better):
+        # A box that nothing undecided outranks is kept for good, and removes its duplicates.
+        contested = np.zeros(len(boxes), bool)
+        contested[worse] = True
+        kept[worse[~contested[better]]] = False
+        undecided = kept[better] & kept[worse]
+        better, worse = better[undecided], worse[undecided]
+    return boxes[kept]

@@ -1,0 +1,53 @@
+"""What a detector file says of itself."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from .tiles import Tiling
+
+FORMAT_VERSION = 1
+# The key of the card among an ONNX file's metadata.
+CARD_KEY = "panicle_card"
+
+Share = Annotated[float, Meta(gt=0, lt=1)]
+Millimetres = Annotated[float, Meta(ge=0.1, le=100)]
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """`width` 1 is the paper's size. Without `local_context`, pooling is global as in the paper."""
+
+    name: Literal["reu-yolo"] = "reu-yolo"
+    width: Annotated[float, Meta(ge=0.25, le=2)] = 1.0
+    local_context: bool = True
+
+    def channels(self, level: int) -> int:
+        """The channels of pyramid level P1 to P5."""
+        return round(self.width * 2 * 2**level) * 8
+
+
+@dataclass(frozen=True)
+class DetectorCard:
+    """`threshold` is the lowest score counted; boxes that overlap by over `overlap` are one."""
+
+    format_version: int
+    name: str
+    architecture: Architecture
+    gsd_mm: Millimetres
+    coarsest_mm: Millimetres
+    tile_px: Annotated[int, Meta(ge=256, le=2048, multiple_of=32)]
+    halo_px: Annotated[int, Meta(ge=32, le=512)]
+    threshold: Share
+    overlap: Share
+    training_data: tuple[str, ...]
+    scores: dict[str, float]
+
+    def __post_init__(self) -> None:
+        if self.tile_px < 3 * self.halo_px:
+            raise ValueError("the tile must be at least three halos wide")
+
+    @property
+    def tiling(self) -> Tiling:
+        return Tiling(self.tile_px, self.halo_px)

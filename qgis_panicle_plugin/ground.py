@@ -1,0 +1,88 @@
+"""True distances and areas on the ground, from coordinates in any CRS."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from pyproj import CRS, Transformer
+
+from .arrays import Floats
+
+Shapes = NDArray[np.object_]
+
+
+@dataclass(frozen=True)
+class Ground:
+    """A coordinate space. `unit_m` gives the scale of one that is not tied to the Earth."""
+
+    crs: CRS | None
+    unit_m: float | None = None
+
+    @classmethod
+    def of(cls, crs: CRS | None) -> Self | None:
+        """None if the CRS gives no scale."""
+        if crs is None:
+            return None
+        if crs.is_projected or crs.is_geographic:
+            return cls(crs)
+        # GeoPackage and GDAL write a missing CRS as an engineering one with such a name.
+        if crs.is_engineering and not crs.name.lower().startswith(("undefined", "unnamed")):
+            return cls(crs, crs.axis_info[0].unit_conversion_factor)
+        return None
+
+    def jacobians(self, xy: Floats) -> Floats:
+        """At each point, the 2 x 2 matrix from a coordinate step to metres east and north."""
+        if self.unit_m is not None or self.crs is None:
+            return np.tile(np.eye(2) * (self.unit_m or np.nan), (len(xy), 1, 1))
+        geodetic, ellipsoid = self.crs.geodetic_crs, self.crs.get_geod()
+        to_angles = Transformer.from_crs(self.crs, geodetic, always_xy=True)
+        # Some French systems count in grads.
+        degrees = np.degrees(geodetic.axis_info[0].unit_conversion_factor)
+        step = 1e-5 if self.crs.is_geographic else 1.0
+        start, *ends = (
+            np.array(to_angles.transform(*(xy + offset).T.tolist())) * degrees
+            for offset in ((0, 0), (step, 0), (0, step))
+        )
+        columns = []
+        for end in ends:
+            azimuth, _, metres = np.array(ellipsoid.inv(*start.tolist(), *end.tolist()))
+            heading = np.radians(azimuth)
+            columns.append(np.column_stack([np.sin(heading), np.cos(heading)]) * metres[:, None])
+        return np.stack(columns, 2) / step
+
+    def areas_m2(self, shapes: Shapes) -> Floats:
+        """By the scale at each shape's centre, which is exact to a millionth over a kilometre."""
+        return np.abs(np.linalg.det(self.jacobians(_centres(shapes)))) * shapely.area(shapes)
+
+    def shrink(self, shapes: Shapes, metres: float) -> Shapes:
+        """Moves each edge inwards by a true distance."""
+        centres = _centres(shapes)
+        to_metres = self.jacobians(centres)
+
+        def mapped(source: Shapes, matrices: Floats, before: Floats, after: Floats) -> Shapes:
+            xy, owner = shapely.get_coordinates(source, return_index=True)
+            xy = np.einsum("nij,nj->ni", matrices[owner], xy - before[owner]) + after[owner]
+            return shapely.set_coordinates(source.copy(), xy)
+
+        zero = np.zeros_like(centres)
+        local = mapped(shapes, to_metres, centres, zero)
+        inner = shapely.buffer(local, -metres, join_style="mitre")
+        return mapped(inner, np.linalg.inv(to_metres), zero, centres)
+
+    def adopt(self, shapes: Shapes, crs: CRS | None) -> Shapes:
+        """Brings shapes into this space; without a CRS on either side, they are in it already."""
+        source = Ground.of(crs)
+        if source is None or source.unit_m or self.unit_m or crs == self.crs:
+            return shapes
+        transformer = Transformer.from_crs(crs, self.crs, always_xy=True)
+        return shapely.transform(shapes, transformer.transform, interleaved=False)
+
+
+def _centres(shapes: Shapes) -> Floats:
+    """An empty shape borrows the centre of another, so that its scale is still a number."""
+    centres = shapely.bounds(shapes).reshape(-1, 2, 2).mean(1)
+    known = np.isfinite(centres).all(1)
+    centres[~known] = centres[known][0] if known.any() else 0
+    return centres

@@ -1,0 +1,142 @@
+"""Turns a raster's bands, whatever their order, type and masks, into 8-bit RGB and validity."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Self
+
+import cv2
+import numpy as np
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..arrays import Flags, Floats, Image
+from ..errors import PanicleError
+
+FULL_SCALES = (1, 255, 1023, 4095, 16383, 65535)
+# Flat black or white is a border only where a square this wide fits: less is shadow or glare.
+BLANK_PX = 41
+
+
+@dataclass(frozen=True)
+class Bands:
+    """`white` is the stored value that becomes 255."""
+
+    rgb: tuple[int, ...]
+    alpha: int | None
+    white: float
+
+    @classmethod
+    def of(cls, raster: DatasetReader, chosen: str | None) -> Self:
+        alpha = _alpha(raster)
+        rgb = _chosen(raster, chosen) if chosen else _found(raster, alpha)
+        bands = cls(rgb, None if alpha in rgb else alpha, 255)
+        if raster.dtypes[rgb[0] - 1] == "uint8":
+            return bands
+        return replace(bands, white=bands._white(raster))
+
+    def read(self, raster: DatasetReader, window: Window) -> tuple[Image, Flags | None]:
+        """RGB, and which pixels hold data; None if all do."""
+        values, valid = self._stored(raster, window)
+        if values.dtype != np.uint8:
+            scaled = np.nan_to_num(values.clip(0, self.white) * np.float32(255 / self.white))
+            values = (scaled + 0.5).astype(np.uint8)
+        return cv2.merge(list(values)), valid
+
+    def _stored(self, raster: DatasetReader, window: Window) -> tuple[Floats, Flags | None]:
+        values = raster.read(self.rgb, window=window)
+        tests = []
+        flags = raster.mask_flag_enums[self.rgb[0] - 1]
+        if self.alpha:
+            tests.append(raster.read(self.alpha, window=window) > 0)
+        if MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags:
+            tests.append(raster.read_masks(self.rgb[0], window=window) > 0)
+        if values.dtype.kind == "f":
+            tests.append(np.isfinite(values).all(0))
+        # Shadow and glare take the darkest and brightest values too, so `blank` judges those.
+        extremes = (0, np.iinfo(values.dtype).max) if values.dtype.kind == "u" else (0,)
+        if raster.nodata is not None and raster.nodata not in extremes:
+            tests.append((values != raster.nodata).any(0))
+        valid = reduce(np.logical_and, tests) if tests else None
+        return values, None if valid is None or valid.all() else valid
+
+    def _white(self, raster: DatasetReader) -> float:
+        """The usual full scale that the brightest pixels come near, or else those pixels."""
+        lit = []
+        for window in _samples(raster):
+            values, valid = self._stored(raster, window)
+            brightest = values.max(0)
+            shown = (brightest > 0) & (values.min(0) != brightest)
+            lit.append(brightest[shown if valid is None else shown & valid])
+        sampled = np.concatenate(lit)
+        if not sampled.size:
+            raise PanicleError(
+                f"{raster.name} shows no colour where it was sampled. Clip it to the field, or "
+                "export it as 8-bit RGB."
+            )
+        top = float(np.percentile(sampled, 99.5))
+        return next((full for full in FULL_SCALES if full / 2 < top <= full), top)
+
+
+def blank(image: Image) -> Flags:
+    """Unmasked borders and holes: wide stretches of pure black or white."""
+    found = np.zeros(image.shape[:2], bool)
+    square = np.ones((BLANK_PX, BLANK_PX), np.uint8)
+    for low, high in ((0, 1), (254, 255)):
+        flat = cv2.inRange(image, np.full(3, low), np.full(3, high))
+        if cv2.countNonZero(flat) >= square.size:
+            found |= cv2.morphologyEx(flat, cv2.MORPH_OPEN, square) > 0
+    return found
+
+
+def _samples(raster: DatasetReader) -> list[Window]:
+    """A fixed lattice of small windows, so that nothing depends on the plots asked for."""
+    columns, rows = (
+        np.unique(np.linspace(0, max(0, side - 64), 12).astype(int)).tolist()
+        for side in (raster.width, raster.height)
+    )
+    width, height = min(64, raster.width), min(64, raster.height)
+    return [Window(column, row, width, height) for row in rows for column in columns]
+
+
+def _alpha(raster: DatasetReader) -> int | None:
+    """The last band is alpha if it holds just one value beside zero, whatever its tag says."""
+    last = int(raster.count)
+    if last < 4:
+        return None
+    if raster.colorinterp[-1] == ColorInterp.alpha:
+        return last
+    values = np.concatenate([raster.read(last, window=w).ravel() for w in _samples(raster)])
+    opaque = values.max()
+    return last if opaque > 0 and np.isin(values, (0, opaque)).mean() > 0.98 else None
+
+
+def _chosen(raster: DatasetReader, text: str) -> tuple[int, ...]:
+    rgb = tuple(int(number) for number in re.findall(r"\d+", text))
+    if len(rgb) != 3 or len(set(rgb) & set(raster.indexes)) != 3:
+        raise PanicleError(
+            f"--bands is {text!r}; give three different numbers from 1 to {raster.count}, for "
+            "red, green and blue, such as 3,2,1."
+        )
+    return rgb
+
+
+def _found(raster: DatasetReader, alpha: int | None) -> tuple[int, ...]:
+    colours = ("red", "green", "blue")
+    initials = {colour[0]: colour for colour in colours}
+    words = (re.sub(r"band|nm|[^a-z]", "", (name or "").lower()) for name in raster.descriptions)
+    names = [initials.get(word, word) for word in words]
+    plain = raster.count - bool(alpha) == 3
+    # Writers tag the first three bands of any stack as RGB, so a tag is not enough for a stack.
+    trusted = plain or raster.dtypes[0] == "uint8"
+    tags = [tag.name for tag in raster.colorinterp] if trusted else []
+    for labels in (names, tags):
+        if all(labels.count(colour) == 1 for colour in colours):
+            return tuple(labels.index(colour) + 1 for colour in colours)
+    if plain:
+        return 1, 2, 3
+    raise PanicleError(
+        f"{raster.name} has {raster.count} bands and does not name red, green and blue. Give "
+        "their numbers with --bands, such as 3,2,1."
+    )

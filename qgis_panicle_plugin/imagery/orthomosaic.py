@@ -1,0 +1,219 @@
+"""Opens an orthomosaic, checks that it can show panicles, and reads it on the working grid."""
+
+import logging
+import math
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from logging.handlers import BufferingHandler
+
+import cv2
+import numpy as np
+import rasterio
+import shapely
+from affine import Affine
+from pyproj import CRS
+from pyproj.exceptions import CRSError
+from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from ..arrays import Flags, Image
+from ..errors import PanicleError
+from ..ground import Ground, Shapes
+from ..options import ImageryOptions
+from .bands import Bands, blank
+from .scale import CELL_PX, WorkingGrid, pixel_size_mm
+
+FINEST_MM = 0.1
+LARGEST_HA = 1000
+# A flight planned for the limit lands a little either side of it.
+SCALE_TOLERANCE = 1.05
+STRIP_ROWS = 512
+CACHE_BYTES = 96 * 2**20
+LARGEST_CACHE_BYTES = 4 * 2**30
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A square of the working grid; pixels without imagery are black."""
+
+    image: Image
+    valid: Flags
+
+
+class Orthomosaic:
+    """Not safe to read from two threads at once."""
+
+    def __init__(
+        self, raster: DatasetReader, options: ImageryOptions, gsd_mm: float, coarsest_mm: float
+    ) -> None:
+        self.name, self._raster = raster.name, raster
+        if raster.count < 3:
+            raise PanicleError(
+                f"{self.name} has {raster.count} band(s), as an elevation model or an index has. "
+                "Give the colour orthomosaic."
+            )
+        # QGIS draws an image without a position downwards from the origin.
+        transform = Affine.scale(1, -1) if raster.transform.is_identity else raster.transform
+        self.ground = _ground(raster, transform, options)
+        self.pixel_mm = pixel_size_mm(self.ground, transform, raster.width, raster.height)
+        self._check_scale(options.gsd_mm, coarsest_mm)
+        self.grid = WorkingGrid.over(
+            self.pixel_mm, (raster.width, raster.height), transform, gsd_mm
+        )
+        self.bands = Bands.of(raster, options.bands)
+        self.striped = raster.block_shapes[0][1] >= raster.width
+
+    def _check_scale(self, stated_mm: float | None, coarsest_mm: float) -> None:
+        size_mm = max(self.pixel_mm)
+        if not min(self.pixel_mm) >= FINEST_MM:
+            raise PanicleError(
+                f"The coordinates of {self.name} do not fit its CRS: they give pixels of "
+                f"{min(self.pixel_mm):.2g} mm. Assign the right CRS."
+            )
+        if stated_mm and abs(math.log(stated_mm / size_mm)) > math.log(SCALE_TOLERANCE):
+            raise PanicleError(
+                f"{self.name} has {size_mm:.3g} mm pixels by its CRS, not {stated_mm:g} mm. "
+                "Leave out --gsd-mm, which is for images without a scale."
+            )
+        if size_mm > coarsest_mm * SCALE_TOLERANCE:
+            raise PanicleError(
+                f"{self.name} has {round(size_mm, 1):g} mm pixels; this detector needs "
+                f"{coarsest_mm:g} mm or finer. Fly lower, or export the mosaic at full resolution."
+            )
+        hectares = math.prod((*self.pixel_mm, *self._raster.shape)) / 1e10
+        if hectares > LARGEST_HA:
+            raise PanicleError(
+                f"{self.name} spans {hectares:,.0f} ha; the limit is {LARGEST_HA:,} ha. Clip it to "
+                "the trial."
+            )
+
+    def cache_bytes(self) -> int:
+        """Enough for GDAL to decode each strip of a striped file once for a row of tiles."""
+        raster = self._raster
+        rows, columns = raster.block_shapes[0]
+        depth = (raster.count + 1) * np.dtype(raster.dtypes[0]).itemsize
+        needed = (2 * STRIP_ROWS * self.striped + rows) * columns * depth
+        if needed > LARGEST_CACHE_BYTES:
+            raise PanicleError(
+                f"{self.name} is stored in pieces that need over 4 GB to read. Save it as a tiled "
+                "GeoTIFF: gdal_translate -co TILED=YES."
+            )
+        return CACHE_BYTES + int(needed)
+
+    def outline(self) -> shapely.Geometry:
+        return self.to_map(shapely.box(0, 0, *self.grid.size))
+
+    def to_pixels(self, shapes: Shapes) -> Shapes:
+        return _mapped(shapes, ~self.grid.transform)
+
+    def to_map(self, shapes: Shapes) -> Shapes:
+        return _mapped(shapes, self.grid.transform)
+
+    def read(self, top: int, lefts: Sequence[int], side: int) -> list[Patch]:
+        """Squares from one row of the working grid, in strips that bound the memory used."""
+        images = [np.zeros((side, side, 3), np.uint8) for _ in lefts]
+        masks = [np.zeros((side, side), bool) for _ in lefts]
+        # Enlarging looks at neighbouring rows, so a coarse raster is read without a break.
+        enlarged = min(self.grid.cell) < CELL_PX
+        step = 2 * side if enlarged else max(1, STRIP_ROWS // self.grid.cell[1]) * CELL_PX
+        width, height = self.grid.size_px
+        bottom = min(top + side, height)
+        for y in range(max(0, top) // CELL_PX * CELL_PX, bottom, step):
+            for left, image, mask in zip(lefts, images, masks, strict=True):
+                x = max(0, left) // CELL_PX * CELL_PX
+                x0, x1 = max(x, left), min(left + side, width)
+                y0, y1 = max(y, top), min(y + step, bottom)
+                strip = self._resampled(x, y, x1, y1, enlarged)
+                source = np.s_[y0 - y : y1 - y, x0 - x : x1 - x]
+                target = np.s_[y0 - top : y1 - top, x0 - left : x1 - left]
+                image[target], mask[target] = strip.image[source], strip.valid[source]
+        for image, mask in zip(images, masks, strict=True):
+            if not mask.all():
+                image *= mask[..., None]
+            if (border := blank(image)).any():
+                mask &= ~border
+                image *= mask[..., None]
+        return [Patch(image, mask) for image, mask in zip(images, masks, strict=True)]
+
+    def _resampled(self, x0: int, y0: int, x1: int, y1: int, enlarged: bool) -> Patch:
+        """The whole cells from the cell corner (x0, y0) that reach (x1, y1)."""
+        across, down = self.grid.cell
+        columns, rows = math.ceil((x1 - x0) / CELL_PX), math.ceil((y1 - y0) / CELL_PX)
+        wanted = Window(x0 // CELL_PX * across, y0 // CELL_PX * down, columns * across, rows * down)
+        window = wanted.crop(self._raster.height, self._raster.width)
+        with _refusing_damage():
+            image, valid = self.bands.read(self._raster, window)
+        overhang = (0, wanted.height - window.height, 0, wanted.width - window.width)
+        size = (columns * CELL_PX, rows * CELL_PX)
+
+        def fitted(array: Image, method: int) -> Image:
+            if any(overhang):
+                array = cv2.copyMakeBorder(array, *overhang, cv2.BORDER_REPLICATE)
+            return cv2.resize(array, size, interpolation=method)
+
+        image = fitted(image, cv2.INTER_CUBIC if enlarged else cv2.INTER_AREA)
+        if valid is None:
+            return Patch(image, np.ones(size[::-1], bool))
+        return Patch(image, fitted(valid.view(np.uint8), cv2.INTER_NEAREST_EXACT) > 0)
+
+
+@contextmanager
+def open_orthomosaic(
+    path: str, options: ImageryOptions, gsd_mm: float, coarsest_mm: float
+) -> Iterator[Orthomosaic]:
+    """Any failure to read it inside the block becomes a `PanicleError`."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            raster = rasterio.open(path)
+        with raster:
+            # Blocks that this samples stay in GDAL's cache, and would not warn a second time.
+            with _refusing_damage():
+                mosaic = Orthomosaic(raster, options, gsd_mm, coarsest_mm)
+            with rasterio.Env(GDAL_CACHEMAX=mosaic.cache_bytes()):
+                yield mosaic
+    except RasterioIOError as error:
+        raise PanicleError(
+            f"{path} cannot be read as a raster ({error.__cause__ or error}). Check the path; if "
+            "the file is damaged or cut short, copy or export it again."
+        ) from error
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    """GDAL only warns of a damaged JPEG block and paints it grey, which would count as empty."""
+    heard = BufferingHandler(capacity=sys.maxsize)
+    gdal_log = logging.getLogger("rasterio")
+    gdal_log.addHandler(heard)
+    try:
+        yield
+    finally:
+        gdal_log.removeHandler(heard)
+    for message in (record.getMessage() for record in heard.buffer):
+        if re.search("corrupt|premature end", message, re.IGNORECASE):
+            raise RasterioIOError(message)
+
+
+def _ground(raster: DatasetReader, transform: Affine, options: ImageryOptions) -> Ground:
+    stated = options.crs or raster.crs
+    try:
+        crs = CRS.from_user_input(stated) if stated else None
+    except CRSError as error:
+        raise PanicleError(f"--crs {stated} is not a CRS. Give one such as EPSG:32652.") from error
+    if not raster.transform.is_identity and (ground := Ground.of(crs)):
+        return ground
+    if options.gsd_mm is None:
+        raise PanicleError(
+            f"{raster.name} has no scale, since it lacks a CRS or a position. Assign its CRS, or "
+            "give the size of a pixel at the canopy with --gsd-mm."
+        )
+    return Ground(None, options.gsd_mm / 1000 / math.sqrt(abs(transform.determinant)))
+
+
+def _mapped(shapes: Shapes, transform: Affine) -> Shapes:
+    matrix = np.array(transform).reshape(3, 3)
+    return shapely.transform(shapes, lambda xy: xy @ matrix[:2, :2].T + matrix[:2, 2])

@@ -1,0 +1,31 @@
+"""`panicle doctor`: says what is installed, and tries the shipped models."""
+
+import platform
+import sys
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+
+from .. import shipped
+from ..detection.detector import DetectorFile
+from ..options import DetectionOptions
+from ..yields.model import load_yield_model
+
+PACKAGES = ("qgis-panicle-plugin", "openvino", "rasterio", "pyogrio", "shapely", "torch")
+
+
+def run() -> None:
+    print(f"Python: {platform.python_version()} at {sys.executable}")
+    for package in PACKAGES:
+        try:
+            print(f"{package}: {version(package)}")
+        except PackageNotFoundError:
+            print(f"{package}: not installed")
+    detector = DetectorFile(DetectionOptions()).load()
+    side = detector.card.tile_px
+    detector.find(np.zeros((1, side, side, 3), np.uint8))
+    print(
+        f"Detector: {detector.card.name}, for pixels of {detector.card.coarsest_mm:g} mm or finer"
+    )
+    print(f"Yield model: {load_yield_model(shipped.YIELD_MODEL).name}")
+    print(f"Device: {detector.runner.device}")

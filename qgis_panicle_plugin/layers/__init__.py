@@ -1,0 +1,1 @@
+"""The vector layers and tables that users give and get."""

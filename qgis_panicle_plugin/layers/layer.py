@@ -1,0 +1,97 @@
+"""A layer in memory, and the names of its fields."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from pyproj import CRS
+
+from ..arrays import Floats
+from ..errors import PanicleError
+from ..ground import Shapes
+from ..options import PLAUSIBLE
+
+_MISSING = {"", "-", "--", "—", "–", ".", "/", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+def key(name: object) -> str:
+    """A name without the case, width, spacing and punctuation that people vary."""
+    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    # Between digits a mark matters: line 1-23 is not line 12-3.
+    text = re.sub(r"(?<=\d)[\W_]+(?=\d)", "|", text)
+    return re.sub(r"[^\w|]|_", "", text)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Arrow keeps each attribute's type and NULLs. A plain table has no `shapes`."""
+
+    name: str
+    table: pa.Table
+    shapes: Shapes | None = None
+    crs: CRS | None = None
+
+    def column(self, chosen: str | None, *usual: str) -> str | None:
+        """The field that the user chose, which must exist, or else the first usual one present."""
+        names: list[str] = self.table.column_names
+        for wanted in (chosen,) if chosen else usual:
+            matches = [wanted] if wanted in names else [n for n in names if key(n) == key(wanted)]
+            if len(matches) > 1:
+                raise PanicleError(
+                    f"{self.name} has the fields {_listed(matches)}, and any could be {wanted}. "
+                    "Rename all but one."
+                )
+            if matches:
+                return matches[0]
+        if chosen:
+            raise PanicleError(f"{self.name} has no field {chosen!r}. It has {_listed(names)}.")
+        return None
+
+    def texts(self, column: str) -> list[str]:
+        """Empty for NULL."""
+        values = self.table[column].to_pylist()
+        whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
+        return ["" if value is None else str(value).strip() for value in whole]
+
+    def numbers(self, column: str | None, quantity: str) -> Floats:
+        """NaN where missing; a value that cannot be that quantity of rice is refused."""
+        values = np.full(self.table.num_rows, np.nan)
+        low, high = PLAUSIBLE[quantity]
+        for row, cell in enumerate(self.texts(column) if column else ()):
+            text = unicodedata.normalize("NFKC", cell).casefold().replace("\N{MINUS SIGN}", "-")
+            if text in _MISSING:
+                continue
+            if not _NUMBER.fullmatch(text):
+                problem = "which is not a number. Type the number alone, or leave it empty"
+            # Only a density can run to thousands.
+            elif _THOUSANDS.fullmatch(text) and float(text.replace(",", "")) <= high:
+                problem = "where the comma could mark decimals or thousands. Write it without"
+            elif not low <= (value := float(text.replace(",", "."))) <= high:
+                problem = (
+                    f"outside the {low:g} to {high:g} that rice can have. Check its unit, and "
+                    "leave unknown values empty"
+                )
+            else:
+                values[row] = value
+                continue
+            raise PanicleError(f"{self.name}, record {row + 1}: {column} is {cell!r}, {problem}.")
+        return values
+
+
+def free_name(stem: str, taken: Iterable[str]) -> str:
+    """A field name that is not taken, and fits a shapefile's ten characters."""
+    used = {name.casefold() for name in taken}
+    name, number = stem[:10], 1
+    while name.casefold() in used:
+        number += 1
+        name = stem[: 10 - len(str(number))] + str(number)
+    return name
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, names)) or "none"

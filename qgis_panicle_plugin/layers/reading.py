@@ -1,0 +1,139 @@
+"""Reads vector layers and tables, named as QGIS names them: PATH or PATH|layername=NAME."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pyogrio
+import shapely
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS
+
+from ..errors import PanicleError
+from ..ground import Shapes
+from ..options import COPY_FID
+from . import spreadsheets
+from .layer import Layer
+
+MOST_PLOTS = 1_000_000
+BATCH = 65_536
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    layer: str | None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        path, _, layer = text.partition("|layername=")
+        return cls(Path(path), layer or None)
+
+
+@dataclass(frozen=True)
+class PointLayer:
+    """Read in batches, since a trial has over a million panicles."""
+
+    source: Source
+    crs: CRS | None
+    metadata: dict[str, str]
+    batch_count: int
+
+    def batches(self) -> Iterator[Shapes]:
+        path, layer = self.source.path, self.source.layer
+        with (
+            _opening(path),
+            pyogrio.open_arrow(
+                path, layer, columns=[], batch_size=BATCH, use_pyarrow=True
+            ) as opened,
+        ):
+            for batch in opened[1]:
+                shapes = shapely.from_wkb(batch.column(0).to_numpy(zero_copy_only=False))
+                kinds = set(shapely.get_type_id(shapes).tolist())
+                if kinds - {-1, shapely.GeometryType.POINT, shapely.GeometryType.MULTIPOINT}:
+                    raise PanicleError(
+                        f"{path} holds lines or polygons. Give the panicle points first, and the "
+                        "plots second."
+                    )
+                yield shapes
+
+
+def open_points(text: str) -> PointLayer:
+    source = Source.parse(text)
+    with _opening(source.path):
+        layer = _layer_name(source, "Point", "panicles")
+        info = pyogrio.read_info(source.path, layer, force_feature_count=True)
+    if info["geometry_type"] is None:
+        raise PanicleError(f"{text} is a table without points. Give a point layer.")
+    metadata, batches = info["layer_metadata"] or {}, info["features"] // BATCH + 1
+    return PointLayer(Source(source.path, layer), _crs(info["crs"]), metadata, batches)
+
+
+def read_table(text: str, heading: str) -> Layer:
+    """A layer or a spreadsheet that has the field `heading`."""
+    source = Source.parse(text)
+    if source.path.suffix.lower() not in spreadsheets.SUFFIXES:
+        return read_layer(text)
+    with _opening(source.path):
+        return spreadsheets.read_spreadsheet(source.path, source.layer, heading)
+
+
+def read_layer(text: str) -> Layer:
+    source = Source.parse(text)
+    with _opening(source.path):
+        layer = _layer_name(source, "Polygon", "plots")
+        info = pyogrio.read_info(source.path, layer, force_feature_count=True)
+        if info["features"] > MOST_PLOTS:
+            raise PanicleError(
+                f"{text} has {info['features']:,} features; the limit is {MOST_PLOTS:,} plots. "
+                "Check that it is the plot layer, or split it."
+            )
+        # A GeoPackage's fid is a field to its users, who join on it.
+        keep_fid = (info["driver"] == "GPKG" and info["fid_column"] != COPY_FID) or not len(
+            info["fields"]
+        )
+        table = pyogrio.read_arrow(source.path, layer, read_geometry=False, return_fids=keep_fid)[1]
+        if info["geometry_type"] is None:
+            return Layer(text, table)
+        # Unlike the Arrow reader, this one straightens curves, which shapely cannot hold.
+        geometries = pyogrio.raw.read(source.path, layer, columns=[])[2]
+    return Layer(text, table, shapely.from_wkb(geometries, on_invalid="fix"), _crs(info["crs"]))
+
+
+def _crs(text: str | None) -> CRS | None:
+    return CRS(text) if text else None
+
+
+def _layer_name(source: Source, geometry: str, usual: str) -> str:
+    kinds = dict(pyogrio.list_layers(source.path).tolist())
+    kinds.pop("layer_styles", None)
+    if source.layer in kinds:
+        return str(source.layer)
+    fitting = [name for name, kind in kinds.items() if kind == "Unknown" or geometry in str(kind)]
+    if source.layer is None:
+        for names in (list(kinds), fitting):
+            if len(names) == 1:
+                return str(names[0])
+    raise PanicleError(
+        f"{source.path} has the layers {', '.join(kinds) or '(none)'}. Name the one with the "
+        f'{usual}, as in "{source.path.name}|layername={next(iter(fitting), usual)}".'
+    )
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    if not path.exists():
+        raise PanicleError(f"{path} does not exist. Check the path.")
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Measured \\(M\\) geometry|Several features with id")
+            yield
+    except (DataSourceError, DataLayerError, UnicodeDecodeError) as error:
+        cause = str(error).split("; It might help")[0]
+        raise PanicleError(
+            f"{path} cannot be read as a layer or table ({cause}). Save it again, as a GeoPackage "
+            "if you can."
+        ) from error

@@ -1,0 +1,59 @@
+"""Tells a person or QGIS how a job is going."""
+
+import _thread
+import json
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+log = logging.getLogger("panicle")
+HEARTBEAT_S = 0.1
+
+
+class Supervisor(logging.Handler):
+    """Writes the log and the progress as JSON lines, and stops the job once nobody reads them.
+
+    So closing the pipe cancels a job on any system, and a crash of QGIS leaves no orphan.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.done = 0.0
+        self._abandoned = False
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._send({"level": record.levelname.lower(), "text": record.getMessage()})
+
+    def _beat(self) -> None:
+        while not self._abandoned:
+            self._send({"progress": self.done})
+            time.sleep(HEARTBEAT_S)
+
+    def _send(self, event: dict[str, object]) -> None:
+        line = json.dumps(event).encode() + b"\n"
+        try:
+            os.write(sys.stdout.fileno(), line)
+        except OSError:
+            if not self._abandoned:
+                self._abandoned = True
+                _thread.interrupt_main()
+
+
+def track(items: Iterable[Item], total: int, label: str, unit: str) -> Iterator[Item]:
+    """Passes the items through, reporting how many are done."""
+    supervisor = next((h for h in log.handlers if isinstance(h, Supervisor)), None)
+    if supervisor is None:
+        from tqdm import tqdm
+
+        yield from tqdm(items, label, total, unit=unit, disable=None, leave=False)
+        return
+    log.info("%s: %d %ss", label, total, unit)
+    for done, item in enumerate(items, 1):
+        supervisor.done = done / total
+        yield item

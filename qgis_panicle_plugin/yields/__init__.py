@@ -1,0 +1,1 @@
+"""Yield: from density and grain traits to tonnes a hectare."""

@@ -1,0 +1,46 @@
+"""panicle:demo."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingOutputRasterLayer,
+    QgsProcessingOutputVectorLayer,
+    QgsProcessingParameterFolderDestination,
+)
+
+from ...qgis_panicle_plugin import commands
+from ..job import Job
+from ..styles import panicle_style, yield_style
+from ..translation import tr
+from .base import EngineAlgorithm
+
+
+class Demo(EngineAlgorithm):
+    NAME, TITLE, COMMAND = "demo", "Try a simulated trial", commands.DEMO
+    ORTHOMOSAIC, PANICLES = "ORTHOMOSAIC", "PANICLES"
+
+    def initAlgorithm(self, config: object = None) -> None:
+        self.add_options()
+        self.addParameter(QgsProcessingParameterFolderDestination(self.OUTPUT, tr("Folder")))
+        self.addOutput(QgsProcessingOutputRasterLayer(self.ORTHOMOSAIC, tr("Simulated rice")))
+        self.addOutput(QgsProcessingOutputVectorLayer(self.PLOTS, tr("Plot yields")))
+        self.addOutput(QgsProcessingOutputVectorLayer(self.PANICLES, tr("Panicles")))
+
+    def perform(self, job: Job) -> dict[str, Any]:
+        folder = Path(self.parameterAsFileOutput(job.values, self.OUTPUT, job.context)).absolute()
+        job.run(self.COMMAND, str(folder))
+        layers = {
+            self.ORTHOMOSAIC: (str(folder / "trial.tif"), None),
+            self.PLOTS: (f"{folder / 'result.gpkg'}|layername=plots", yield_style("t_ha")),
+            self.PANICLES: (f"{folder / 'result.gpkg'}|layername=panicles", panicle_style),
+        }
+        for name, (source, style) in layers.items():
+            title = self.outputDefinition(name).description()
+            details = QgsProcessingContext.LayerDetails(title, job.context.project(), name)
+            details.forceName = True
+            job.load(source, details, style)
+        return {self.OUTPUT: str(folder), **{name: layer[0] for name, layer in layers.items()}}

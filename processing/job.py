@@ -1,0 +1,158 @@
+"""One run of an algorithm: its parameters as the engine's arguments, and the results back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsFeatureSink,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingFeedback,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from ..qgis_panicle_plugin.commands import Command
+from ..qgis_panicle_plugin.errors import PanicleError
+from ..qgis_panicle_plugin.options import LAYER_FORMATS, POINT_FORMATS
+from . import sources
+from .engine import run_engine
+from .parameters import value_of
+from .styles import Style, Styler
+
+
+@dataclass(frozen=True)
+class _Output:
+    """`final` is False for a scratch file that must be copied to where only QGIS can write."""
+
+    name: str
+    path: Path
+    layer: str
+    style: Style
+    final: bool
+    loading: QgsProcessingContext.LayerDetails | None
+
+
+class Job:
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        values: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+        scratch: Path,
+    ) -> None:
+        self.algorithm, self.values = algorithm, dict(values)
+        self.context, self.feedback, self._scratch = context, feedback, scratch
+        self._outputs: list[_Output] = []
+        self._copied_inputs: list[Path] = []
+
+    def text(self, name: str) -> str:
+        return self.algorithm.parameterAsString(self.values, name, self.context)
+
+    def raster(self, name: str) -> str:
+        """Empty if the parameter is."""
+        layer = self.algorithm.parameterAsRasterLayer(self.values, name, self.context)
+        if layer is None:
+            if self.text(name):
+                raise QgsProcessingException(self.algorithm.invalidRasterError(self.values, name))
+            return ""
+        self.values["CRS"] = self.text("CRS") or sources.assigned_crs(layer)
+        spare = self._scratch / f"{name}.tif"
+        return sources.raster_source(layer, spare, self.context, self.feedback)
+
+    def layer(self, name: str) -> QgsVectorLayer | None:
+        """The whole layer behind a parameter, whatever part of it is asked for."""
+        value = self.values.get(name)
+        whole = value.source if isinstance(value, QgsProcessingFeatureSourceDefinition) else value
+        return self.algorithm.parameterAsVectorLayer({name: whole}, name, self.context)
+
+    def vector(self, name: str) -> str:
+        """Empty if the parameter is."""
+        source = self.algorithm.parameterAsSource(self.values, name, self.context)
+        if source is None:
+            if self.text(name):
+                raise QgsProcessingException(self.algorithm.invalidSourceError(self.values, name))
+            return ""
+        layer = self.layer(name)
+        if layer is not None:
+            partial = isinstance(self.values[name], QgsProcessingFeatureSourceDefinition)
+            if not partial and (stored := sources.vector_as_stored(layer)):
+                return stored
+            self._copied_inputs += filter(None, [sources.file_of(layer)])
+        copy = self._scratch / f"{name.lower()}.gpkg"
+        sources.copy_features(source, copy, self.context, self.feedback)
+        return str(copy)
+
+    def output(self, name: str, layer: str, style: Style) -> str:
+        """The file for the engine to write; empty if the output is skipped."""
+        destination = self.algorithm.parameterAsOutputLayer(self.values, name, self.context)
+        if not destination:
+            return ""
+        # Loading is asked for again in `_deliver`, when the layer's full name is known.
+        to_load = self.context.layersToLoadOnCompletion()
+        loading = to_load.pop(destination, None)
+        self.context.setLayersToLoadOnCompletion(to_load)
+        path = Path(destination)
+        final = path.suffix.lower() in (POINT_FORMATS if layer == "panicles" else LAYER_FORMATS)
+        # The engine makes this check too, but it sees only the copies.
+        if path.is_file() and any(map(path.samefile, self._copied_inputs)):
+            raise QgsProcessingException(str(PanicleError.output_is_input(path)))
+        path = path.absolute() if final else self._scratch / f"{name}-result.gpkg"
+        self._outputs.append(_Output(name, path, layer, style, final, loading))
+        return str(path)
+
+    def run(self, command: Command, *arguments: str) -> dict[str, Any]:
+        """Runs the command with its options, and gives the outputs by name."""
+        words = [command.name, *arguments]
+        for group in command.groups.values():
+            given = {
+                name: value_of(
+                    self.algorithm.parameterDefinition(name.upper()),
+                    spec,
+                    self.values,
+                    self.context,
+                )
+                for name, spec, _ in group.specs()
+            }
+            try:
+                words += group(**{k: v for k, v in given.items() if v is not None}).arguments()
+            except PanicleError as error:
+                raise QgsProcessingException(str(error)) from error
+        # Processing replaces outputs by convention; its file dialog has already asked.
+        run_engine([*words, "--overwrite"] if self._outputs else words, self.feedback)
+        return {output.name: self._deliver(output) for output in self._outputs}
+
+    def load(
+        self, source: str, details: QgsProcessingContext.LayerDetails, style: Style | None
+    ) -> None:
+        self.context.addLayerToLoadOnCompletion(source, details)
+        if style:
+            self.context.layerToLoadOnCompletionDetails(source).setPostProcessor(Styler(style))
+
+    def _deliver(self, output: _Output) -> str:
+        source = str(output.path)
+        if sources.holds_several_layers(output.path):
+            source += f"|layername={output.layer}"
+        if not output.final:
+            source = self._copy_to_sink(output.name, source)
+        if output.loading:
+            output.loading.layerTypeHint = QgsProcessingUtils.LayerHint.Vector
+            self.load(source, output.loading, output.style)
+        return source
+
+    def _copy_to_sink(self, name: str, source: str) -> str:
+        layer = QgsVectorLayer(source, "", "ogr")
+        sink, destination = self.algorithm.parameterAsSink(
+            self.values, name, self.context, layer.fields(), layer.wkbType(), layer.crs()
+        )
+        if sink is None or not sink.addFeatures(
+            layer.getFeatures(), QgsFeatureSink.Flag.FastInsert
+        ):
+            raise QgsProcessingException(self.algorithm.invalidSinkError(self.values, name))
+        return destination

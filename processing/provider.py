@@ -1,0 +1,61 @@
+"""Lists Panicle's algorithms and its one setting."""
+
+from __future__ import annotations
+
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..qgis_panicle_plugin.options import LAYER_FORMATS
+from .algorithms.count_plots import CountPlots
+from .algorithms.demo import Demo
+from .algorithms.detect import Detect
+from .algorithms.estimate_yield import EstimateYield
+from .algorithms.predict_yield import PredictYield
+from .algorithms.setup import Setup
+from .engine import PYTHON_SETTING
+from .installation import PLUGIN_FOLDER
+from .translation import tr
+
+ALGORITHMS = (EstimateYield, Detect, CountPlots, PredictYield, Demo, Setup)
+
+
+class PanicleProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "panicle"
+
+    def name(self) -> str:
+        return "Panicle"
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return str(PLUGIN_FOLDER / "icon.svg")
+
+    def load(self) -> bool:
+        label = tr("Python of an existing engine (empty for the one that Panicle sets up)")
+        ProcessingConfig.settingIcons[self.name()] = self.icon()
+        ProcessingConfig.addSetting(
+            Setting(self.name(), PYTHON_SETTING, label, "", valuetype=Setting.FILE)
+        )
+        ProcessingConfig.readSettings()
+        self.refreshAlgorithms()
+        return True
+
+    def unload(self) -> None:
+        ProcessingConfig.removeSetting(PYTHON_SETTING)
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        """So that a temporary output is a GeoPackage: a trial's points would swamp memory."""
+        return False
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return [suffix[1:] for suffix in LAYER_FORMATS]
+
+    def defaultVectorFileExtension(self, hasGeometry: bool = True) -> str:
+        return "gpkg"

@@ -1,0 +1,102 @@
+"""Styles results as they load: a choropleth for plots, and close-up dots for panicles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Callable
+
+from qgis.core import (
+    QgsClassificationPrettyBreaks,
+    QgsFillSymbol,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsGraduatedSymbolRenderer,
+    QgsMarkerSymbol,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRendererRange,
+    QgsSingleSymbolRenderer,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..qgis_panicle_plugin.options import UNITS
+from .translation import tr
+
+Style = Callable[[QgsVectorLayer], None]
+
+# Viridis, which reads the same with any colour blindness and in grey.
+RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+CLASSES = 5
+# Further out than this, the dots of a dense crop run together.
+PANICLE_SCALE = 25
+DENSITY = ("density", "panicles/m²")
+
+
+def yield_style(unit: str) -> Style:
+    """Falls back to density where no plot has a yield."""
+    return lambda layer: _choropleth(layer, [(UNITS[unit].field, UNITS[unit].label), DENSITY])
+
+
+def density_style(layer: QgsVectorLayer) -> None:
+    _choropleth(layer, [DENSITY])
+
+
+def panicle_style(layer: QgsVectorLayer) -> None:
+    dot = {"color": "#ff2d95", "outline_color": "white", "outline_width": "0.2", "size": "1.6"}
+    layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(dot)))
+    layer.setScaleBasedVisibility(True)
+    layer.setMinimumScale(PANICLE_SCALE)
+    layer.setMaximumScale(0)
+
+
+def _choropleth(layer: QgsVectorLayer, choices: Sequence[tuple[str, str]]) -> None:
+    if not layer.isSpatial():
+        return
+    field, unit, values = "", "", []
+    for field, unit in choices:  # noqa: B007
+        found = layer.uniqueValues(layer.fields().lookupField(field))
+        if values := [value for value in found if isinstance(value, (int, float))]:
+            break
+    stops = [QgsGradientStop(i / 4, QColor(colour)) for i, colour in enumerate(RAMP)][1:-1]
+    ramp = QgsGradientColorRamp(QColor(RAMP[0]), QColor(RAMP[-1]), False, stops)
+    bounds = _class_bounds(values)
+    ranges = []
+    for index, (low, high) in enumerate(bounds):
+        fill = QgsFillSymbol.createSimple({"outline_color": "white", "outline_width": "0.2"})
+        fill.setColor(ramp.color(index / max(1, len(bounds) - 1)))
+        ranges.append(QgsRendererRange(low, high, fill, f"{low:g} – {high:g} {unit}"))
+    # A graduated renderer leaves NULL undrawn, so it gets a class of its own below zero.
+    hatch = {"style": "b_diagonal", "color": "#808080", "outline_color": "#808080"}
+    ranges.append(QgsRendererRange(-1, -1, QgsFillSymbol.createSimple(hatch), tr("No data")))
+    renderer = QgsGraduatedSymbolRenderer(f'coalesce("{field}", -1)', ranges)
+    renderer.setSourceColorRamp(ramp)
+    layer.setRenderer(renderer)
+
+
+def _class_bounds(values: Sequence[float]) -> list[tuple[float, float]]:
+    if len(set(values)) < 2:
+        return [(value, value) for value in set(values)]
+    classes = QgsClassificationPrettyBreaks().classes(min(values), max(values), CLASSES)
+    edges = [min(values), *(each.upperBound() for each in classes[:-1]), max(values)]
+    return list(zip(edges, edges[1:]))
+
+
+class Styler(QgsProcessingLayerPostProcessorInterface):
+    """QGIS runs this on its main thread, once the layer is loaded."""
+
+    # QGIS holds only the C++ half, so the Python half must be kept alive until it has run.
+    _waiting: list[Styler] = []  # noqa: RUF012
+
+    def __init__(self, style: Style) -> None:
+        super().__init__()
+        self._style = style
+        self._waiting.append(self)
+
+    def postProcessLayer(
+        self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        self._style(layer)
+        layer.triggerRepaint()
+        self._waiting.remove(self)

@@ -1,0 +1,50 @@
+"""Installs what is missing, then checks format, lint, types, security and tests."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from environment import VENV, install, run, tool
+
+DEBIAN_PYTHON = "/usr/bin/python3"
+DEBIAN_PACKAGES = ("qgis", "python3-qgis", "python3-pip", "python3-pytest", "git", "zip")
+ENGINE_TESTS, QGIS_TESTS = "tests/engine", "tests/processing"
+
+
+def install_qgis() -> None:
+    if not shutil.which("apt-get"):
+        sys.exit("Install QGIS, pytest and zip, and name QGIS's Python with --qgis-python.")
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", *DEBIAN_PACKAGES]
+    states = subprocess.run(query, capture_output=True, text=True, check=False).stdout.split()
+    if states != ["installed"] * len(DEBIAN_PACKAGES):
+        apt = ("apt-get", "-qq") if os.geteuid() == 0 else ("sudo", "apt-get", "-qq")
+        run(*apt, "update")
+        packages = ("--yes", "--no-install-recommends", *DEBIAN_PACKAGES)
+        run(*apt, "install", *packages, DEBIAN_FRONTEND="noninteractive")
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--fix", action="store_true", help="Format and mend what ruff can.")
+parser.add_argument("--qgis-python", help="The Python of a QGIS other than the system's.")
+arguments = parser.parse_args()
+
+if not arguments.qgis_python:
+    install_qgis()
+install("--editable", ".[torch]", "--group", "dev")
+run(tool("ruff"), "format", *([] if arguments.fix else ["--check"]))
+run(tool("ruff"), "check", *(["--fix"] if arguments.fix else []))
+# mypy names a package after its folder, and QGIS installs this one as `panicle`.
+link = VENV / "typed" / "panicle"
+link.parent.mkdir(exist_ok=True)
+link.unlink(missing_ok=True)
+link.symlink_to(VENV.parent, target_is_directory=True)
+SOURCE = ("__init__.py", "processing", "qgis_panicle_plugin")
+run(tool("mypy"), *(link / part for part in SOURCE))
+run(tool("bandit"), "--quiet", "--recursive", *SOURCE)
+run(tool("pytest"), ENGINE_TESTS)
+# Through -c, and without the working folder on sys.path, where `processing` would hide QGIS's.
+pytest = "import sys; del sys.path[0]; import pytest; sys.exit(pytest.main())"
+run(Path(arguments.qgis_python or DEBIAN_PYTHON), "-c", pytest, QGIS_TESTS)

@@ -1,0 +1,154 @@
+"""Fixtures are drawn, not stored: a simulated field, and writers for rasters and layers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyogrio
+import pytest
+import rasterio
+import shapely
+from affine import Affine
+from hypothesis import settings
+
+from qgis_panicle_plugin.cli import main
+from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.simulation.canopy import draw_canopy
+from qgis_panicle_plugin.simulation.look import Look
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[2]
+UTM = "EPSG:32652"
+EAST, NORTH = 500_000, 5_100_000
+TRANSFORM = Affine(0.002, 0, EAST, 0, -0.002, NORTH)
+
+
+class Files:
+    """Writes inputs into one folder. Boxes are in metres east and south of the field's corner."""
+
+    transform, crs = TRANSFORM, UTM
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def raster(self, image, name="ortho.tif", mask=None, names=None, tags=None, **profile):
+        rows, columns, count = image.shape
+        profile = {"driver": "GTiff", "crs": UTM, "transform": TRANSFORM, **profile}
+        path = self.folder / name
+        shape = {"width": columns, "height": rows, "count": count, "dtype": image.dtype}
+        with rasterio.open(path, "w", **shape, **profile) as raster:
+            if tags:
+                raster.colorinterp = [rasterio.enums.ColorInterp[tag] for tag in tags]
+            raster.write(image.transpose(2, 0, 1))
+            if mask is not None:
+                raster.write_mask(mask)
+            if names:
+                raster.descriptions = names
+        return path
+
+    def layer(self, shapes, name="plots.gpkg", crs=UTM, layer=None, options=None, **fields):
+        table = pa.table({**fields, "shape": pa.array(shapely.to_wkb(shapes), pa.binary())})
+        path = self.folder / name
+        kind = shapes[0].geom_type if name.endswith(".shp") else "Unknown"
+        pyogrio.write_arrow(
+            table, path, layer, None, "shape", kind, crs, layer_options=options, append=False
+        )
+        return path
+
+    def text(self, content, name="table.csv", encoding="utf-8"):
+        path = self.folder / name
+        path.write_bytes(content.encode(encoding))
+        return path
+
+    @staticmethod
+    def box(west, top, east, bottom):
+        return shapely.box(EAST + west, NORTH - bottom, EAST + east, NORTH - top)
+
+
+@dataclass(frozen=True)
+class Result:
+    path: Path
+    layer: str | None = None
+
+    def __getitem__(self, field):
+        return self.table[field].to_pylist()
+
+    @property
+    def table(self):
+        return pyogrio.read_arrow(self.path, self.layer, read_geometry=False)[1]
+
+    @property
+    def shapes(self):
+        return shapely.from_wkb(pyogrio.raw.read(self.path, self.layer)[2])
+
+    @property
+    def info(self):
+        return pyogrio.read_info(self.path, self.layer)
+
+
+@pytest.fixture
+def files(tmp_path):
+    return Files(tmp_path)
+
+
+@pytest.fixture
+def read():
+    return Result
+
+
+@pytest.fixture(scope="session")
+def canopy():
+    """1.28 m of simulated rice at 2 mm."""
+    return draw_canopy(Look(), 640, np.random.default_rng(1)).image
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("The public data is not beside the checkout.")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_each_detector_once():
+    load, loaded = DetectorFile.load, {}
+
+    def cached(self):
+        if repr(self.card) not in loaded:
+            loaded[repr(self.card)] = load(self)
+        return loaded[repr(self.card)]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DetectorFile, "load", cached)
+        yield
+
+
+@pytest.fixture
+def panicle(tmp_path):
+    """Runs a command that must succeed, and gives its output."""
+    outputs = (tmp_path / f"out-{number}.gpkg" for number in range(100))
+
+    def run(command, *words, output=None):
+        output = output or next(outputs)
+        assert main([command, *map(str, words), "-o", str(output)]) == 0
+        both = command == "estimate" and output.suffix == ".gpkg"
+        return Result(output, "plots" if both else None)
+
+    return run
+
+
+@pytest.fixture
+def refused(tmp_path, capsys):
+    """Runs a command that must be refused without a trace on disk, and gives its message."""
+
+    def run(command, *words, output=tmp_path / "refused.gpkg"):
+        before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+        assert main([command, *map(str, words), "-o", str(output)]) == 2
+        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+        return capsys.readouterr().err.splitlines()[-1]
+
+    return run

@@ -1,0 +1,97 @@
+import numpy as np
+import pyogrio
+import pytest
+import shapely
+from sklearn.metrics import r2_score
+
+from qgis_panicle_plugin.cli import main
+
+
+@pytest.fixture
+def trial(files, canopy):
+    """The third plot hangs over the raster's edge, and the fourth misses it."""
+    boxes = [(0, 0, 0.6, 0.6), (0.6, 0, 1.2, 0.6), (0.98, 0.6, 1.58, 1.2), (3, 0, 3.6, 0.6)]
+    plots = files.layer(
+        [files.box(*box) for box in boxes],
+        plot_id=["a", "b", "c", "d"],
+        variety=["Lianyu124", "IR64", "Lianyu124", "Lianyu124"],
+    )
+    return files.raster(canopy), plots
+
+
+def test_the_main_job(trial, panicle, read):
+    plots = panicle("estimate", *trial)
+    points = read(plots.path, "panicles")
+    assert points.table.column_names == ["score", "width_cm", "height_cm", "plot"]
+    assert [points["plot"].count(name) for name in "abc"] == plots["panicles"][:3]
+    assert shapely.within(points.shapes, shapely.union_all(plots.shapes)).all()
+    assert 2 < np.median(points["width_cm"]) < 12
+    assert plots["coverage"] == [1, 1, 0.5, 0]
+    assert plots["density"][2] == pytest.approx(plots["panicles"][2] / 0.18, rel=0.002)
+    assert plots["yield_lo"][0] < plots["yield_t_ha"][0] < plots["yield_hi"][0]
+    assert [plots[field][3] for field in ("panicles", "density", "yield_t_ha")] == [None] * 3
+    assert plots["yield_t_ha"][1] is None
+    assert plots["status"] == [
+        "ok",
+        "no yield: grains and tgw_g not given for variety IR64",
+        "partly imaged",
+        "no imagery",
+    ]
+
+
+@pytest.mark.parametrize("only_plots", [False, True])
+def test_the_three_steps_give_what_the_one_does(trial, panicle, only_plots):
+    ortho, plots = trial
+    points = panicle("detect", ortho, *(["--plots", plots] if only_plots else []))
+    stepwise = panicle("predict", panicle("count", points.path, plots).path)
+    at_once = panicle("estimate", ortho, plots)
+    assert stepwise.table.column_names == at_once.table.column_names
+    for field in at_once.table.column_names:
+        assert stepwise[field] == pytest.approx(at_once[field], abs=0.011), field
+
+
+def test_ground_that_was_not_searched_is_not_counted_as_empty(files, trial, panicle):
+    ortho, plots = trial
+    first = files.layer([files.box(0, 0, 0.6, 0.6)], "first.gpkg")
+    points = panicle("detect", ortho, "--plots", first)
+    assert panicle("count", points.path, plots)["panicles"][1:] == [None] * 3
+
+
+def test_bare_ground_is_zero(files, panicle):
+    soil = np.random.default_rng(0).normal((110, 90, 70), 4, (500, 500, 3)).astype(np.uint8)
+    plots = files.layer([files.box(0, 0, 1, 1)], variety=["Suijin773"])
+    result = panicle("estimate", files.raster(soil), plots)
+    assert (result["panicles"], result["yield_t_ha"]) == ([0], [0])
+
+
+@pytest.mark.parametrize("suffix", [".shp", ".geojson", ".csv", ".xlsx"])
+def test_other_formats_hold_the_same_results(files, trial, panicle, suffix):
+    expected = panicle("estimate", *trial)
+    result = panicle("estimate", *trial, output=files.folder / f"result{suffix}")
+    assert [int(n) if n else None for n in result["panicles"]] == expected["panicles"]
+    points = pyogrio.read_info(files.folder / "result-panicles.gpkg")
+    assert points["features"] == sum(expected["panicles"][:3])
+
+
+@pytest.mark.parametrize("name", ["points.gpkg", "points.shp", "points.geojson"])
+def test_points_written_in_many_batches_are_all_there(files, trial, panicle, monkeypatch, name):
+    expected = panicle("detect", trial[0])
+    monkeypatch.setattr("qgis_panicle_plugin.counting.points.BATCH", 10)
+    result = panicle("detect", trial[0], output=files.folder / name)
+    assert result["score"] == expected["score"]
+    assert shapely.distance(result.shapes, expected.shapes).max() < 1e-4
+
+
+def test_the_demos_counts_follow_its_truth(tmp_path, read):
+    assert main(["demo", str(tmp_path)]) == 0
+    plots = read(tmp_path / "result.gpkg", "plots")
+    assert len(plots["panicles"]) == 64
+    assert r2_score(plots["true_count"], plots["panicles"]) >= 0.95
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_real_field(shared_data, panicle):
+    trial = shared_data / "trial"
+    plots = panicle("estimate", trial / "field.tif", trial / "field-plots.geojson")
+    assert (plots["panicles"][3], plots["status"][3]) == (None, "no imagery")
+    assert all(25 < density < 200 for density in plots["density"] if density is not None)

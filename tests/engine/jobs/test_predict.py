@@ -1,0 +1,91 @@
+import pytest
+
+CLEAN = "plot,density,grains,tgw_g\n007,300,110,25.6\n2,250.5,90,28\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN.replace(",", "\t"), "utf-16"),
+        (CLEAN.replace(",", ";").replace(".", ","), "cp1252"),
+        ("水稻氮肥试验 2024\n\n" + CLEAN + ",,,\n\n", "gbk"),
+        (CLEAN.replace("density,grains,tgw_g", " Density , GRAINS,TGW (g)"), "utf-8"),
+        (CLEAN.replace("300", "\N{FULLWIDTH DIGIT THREE}00 "), "utf-8"),
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_same_yields(files, panicle, content, encoding):
+    expected = panicle("predict", files.text(CLEAN, "clean.csv"))
+    result = panicle("predict", files.text(content, encoding=encoding))
+    assert all(3 < value < 10 for value in expected["yield_t_ha"])
+    assert (result["yield_t_ha"], result["plot"]) == (expected["yield_t_ha"], ["007", "2"])
+
+
+def test_an_excel_sheet_can_be_read_back(files, panicle):
+    first = panicle("predict", files.text(CLEAN), output=files.folder / "yields.xlsx")
+    assert panicle("predict", first.path)["yield_t_ha"] == first["yield_t_ha"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("25.6", "0.0256"), "record 1: tgw_g is '0.0256', outside the 8 to 70"),
+        (CLEAN.replace("300", "3000000"), "Check its unit"),
+        (CLEAN.replace("90", "ninety"), "record 2: grains is 'ninety', which is not a number"),
+        (CLEAN.replace("300", '"1,200"'), "decimals or thousands"),
+        (CLEAN.replace("25.6", "25,6"), "more cells than the header"),
+        (CLEAN.replace("density", "ears"), "no column headed 'density'"),
+        (CLEAN.replace("plot", "Grains"), "two columns"),
+        ("density\n", "no rows"),
+    ],
+)
+def test_a_doubtful_table_is_refused_with_the_cause(files, refused, content, cause):
+    assert cause in refused("predict", files.text(content))
+
+
+def test_traits_come_from_one_value_then_the_plot_then_the_variety(files, panicle):
+    def yields(content, *options):
+        return panicle("predict", files.text(content), *options)["yield_t_ha"]
+
+    table = files.text("variety,grains,tgw_g\n龙粳31,150,22\n", "varieties.csv")
+    plots = "density,variety,grains\n300,龙粳 31,\n300,龙粳31,100\n300,lianyu-124,NA\n"
+    spelt_out = "density,grains,tgw_g\n300,150,22\n300,100,22\n300,90,28\n"
+    assert yields(plots, "--varieties", table) == yields(spelt_out)
+    assert yields(spelt_out, "--grains", 90, "--tgw-g", 28) == yields(spelt_out)[2:] * 3
+
+
+def test_traits_are_never_guessed(files, panicle):
+    result = panicle(
+        "predict", files.text("density,variety,tgw_g\n300,Longgeng301,25\n,,\n0,,25\n")
+    )
+    assert result["yield_t_ha"] == [None, None]
+    assert result["status"] == [
+        "no yield: grains not given for variety Longgeng301",
+        "no yield: grains not given",
+    ]
+
+
+def test_a_variety_with_two_sets_of_traits_is_refused(files, refused):
+    table = files.text("variety,grains,tgw_g\nIR64,100,25\nir 64,120,25\n", "varieties.csv")
+    plots = files.text("density,variety\n300,IR64\n")
+    assert "twice" in refused("predict", plots, "--varieties", table)
+
+
+@pytest.mark.parametrize(
+    ("unit", "per_t_ha"), [("kg_ha", 1000), ("kg_mu", 66.667), ("lb_ac", 892.18)]
+)
+def test_other_units(files, panicle, unit, per_t_ha):
+    result = panicle("predict", files.text(CLEAN), "--unit", unit)
+    assert result[f"yld_{unit}"][0] == pytest.approx(result["yield_t_ha"][0] * per_t_ha, rel=3e-4)
+
+
+def test_harvested_yield_is_kept_and_a_second_run_replaces_only_ours(files, panicle):
+    first = panicle("predict", files.text("density,variety,yield_t_ha\n300,Suijin773,1.5\n"))
+    assert first["in_yield_t"] == [1.5]
+    assert panicle("predict", first.path).table == first.table
+
+
+def test_a_name_that_looks_like_a_formula_stays_text(files, panicle):
+    table = files.text("density,name,slope\n300,=1+1,-2.5\n")
+    result = panicle("predict", table, output=files.folder / "out.csv")
+    assert (result["name"], result["slope"]) == (["'=1+1"], ["-2.5"])

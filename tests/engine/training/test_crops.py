@@ -1,0 +1,38 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qgis_panicle_plugin.training.boxed_scenes import boxed_scene
+from qgis_panicle_plugin.training.crops import Source, draw_crop
+from qgis_panicle_plugin.training.model_labels import read_views
+from qgis_panicle_plugin.training.public_rice import VALIDATION_DAYS, VALIDATION_PHOTO
+from qgis_panicle_plugin.training.scenes import BOXED
+
+
+@given(st.integers(0, 9999))
+def test_boxes_follow_their_panicles_through_every_augmentation(seed):
+    rng = np.random.default_rng(seed)
+    panicles = (np.indices((400, 400)) % 50 < np.array([8, 26])[:, None, None]).all(0)
+    diagonals = np.array(
+        [(x, y, x + 26, y + 8) for x in range(0, 400, 50) for y in range(0, 400, 50)]
+    )
+    image = np.dstack([np.where(panicles, 230, 20).astype(np.uint8)] * 3)
+    scene = boxed_scene(image, panicles, diagonals.astype(float), 2, rng)
+    crop = draw_crop([Source([scene], 1)], 160, 2.5, rng)
+    boxed, panicle = np.zeros((160, 160), bool), crop.mask == BOXED
+    for x0, y0, x1, y1 in crop.boxes.round().astype(int):
+        boxed[y0:y1, x0:x1] = True
+    assert boxed[panicle].mean() > 0.9
+    assert panicle[boxed].mean() > 0.3
+    assert crop.image[panicle].mean() > crop.image[~boxed].mean() + 50
+
+
+def test_no_labelled_view_strays_from_its_split():
+    def held_out(file):
+        return VALIDATION_PHOTO in file or (
+            "season" in file and int(file.split("_")[1][-2:]) in VALIDATION_DAYS
+        )
+
+    assert all("/train/" in v.file and not held_out(v.file) for v in read_views("train"))
+    assert all("/train/" in v.file and held_out(v.file) for v in read_views("validation"))
+    assert sum(len(v.diagonals) for v in read_views("test") if "/test/" in v.file) >= 600

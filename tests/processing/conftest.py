@@ -1,0 +1,104 @@
+"""Starts QGIS on a scratch profile, with the plugin installed from its ZIP.
+
+These tests run in QGIS's own Python; the engine is the checkout's .venv.
+"""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+ENGINE = ROOT / ".venv" / "bin" / "python"
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    path = tmp_path_factory.mktemp("zip") / "panicle.zip"
+    subprocess.run([ENGINE, ROOT / "scripts" / "package.py", path], check=True)
+    return path
+
+
+@pytest.fixture(scope="session")
+def plugin_folder(archive):
+    with zipfile.ZipFile(archive) as contents:
+        contents.extractall(archive.parent / "plugins")
+    return archive.parent / "plugins" / "panicle"
+
+
+@pytest.fixture(scope="session")
+def run(plugin_folder, tmp_path_factory):
+    """processing.run for one of Panicle's algorithms."""
+    os.environ.update(
+        QT_QPA_PLATFORM="offscreen",
+        QGIS_CUSTOM_CONFIG_PATH=str(tmp_path_factory.mktemp("profile")),
+        QGIS_PLUGINPATH=str(plugin_folder.parent),
+        PANICLE_PYTHON=str(ENGINE),
+    )
+    from qgis.core import QgsApplication, QgsProject
+
+    application = QgsApplication([], True)
+    application.initQgis()
+    sys.path[:0] = [f"{application.pkgDataPath()}/python/plugins", str(plugin_folder.parent)]
+    import panicle
+    from processing.core.Processing import Processing
+
+    import processing
+
+    Processing.initialize()
+    plugin = panicle.classFactory(None)
+    plugin.initProcessing()
+
+    def run_algorithm(name, feedback=None, load=False, **parameters):
+        name = f"panicle:{name}" if isinstance(name, str) else name
+        values = {k: str(v) if isinstance(v, Path) else v for k, v in parameters.items()}
+        return (processing.runAndLoadResults if load else processing.run)(
+            name, values, feedback=feedback
+        )
+
+    yield run_algorithm
+    QgsProject.instance().clear()
+    plugin.unload()
+
+
+@pytest.fixture
+def project(run):
+    from qgis.core import QgsProject
+
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+@pytest.fixture(scope="session")
+def trial(run, tmp_path_factory):
+    """The outputs of a demo of 16 plots."""
+    return run("demo", REPLICATES=1, OUTPUT=tmp_path_factory.mktemp("水稻 trial"))
+
+
+@pytest.fixture
+def plots(trial):
+    from qgis.core import QgsVectorLayer
+
+    return QgsVectorLayer(f"{trial['OUTPUT']}/trial-plots.gpkg", "plots")
+
+
+@pytest.fixture
+def column(run):
+    """A result's field as a list, with None for NULL."""
+    from qgis.core import NULL, QgsVectorLayer
+
+    def values(result, field):
+        layer = QgsVectorLayer(result) if isinstance(result, str) else result
+        return [None if each[field] == NULL else each[field] for each in layer.getFeatures()]
+
+    return values
+
+
+@pytest.fixture
+def feedback(run):
+    from qgis.core import QgsProcessingFeedback
+
+    return QgsProcessingFeedback()

@@ -1,0 +1,153 @@
+"""Each algorithm through processing.run, as a user's script would call it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingModelAlgorithm,
+    QgsRasterLayer,
+    QgsRectangle,
+    QgsRenderContext,
+    QgsVectorLayer,
+)
+
+TEMPORARY = "TEMPORARY_OUTPUT"
+
+
+def memory_plots(plots, *ids):
+    """Some of the plots, then one far from the imagery."""
+    layer = plots.materialize(QgsFeatureRequest().setFilterFids(list(ids)))
+    far = QgsFeature(next(layer.getFeatures()))
+    far.setGeometry(QgsGeometry.fromRect(QgsRectangle(500100, 5100100, 500101, 5100101)))
+    layer.dataProvider().addFeatures([far])
+    return layer
+
+
+def test_a_selection_gets_the_counts_that_the_whole_trial_did(
+    run, trial, plots, project, column, feedback, tmp_path
+):
+    project.addMapLayer(plots)
+    plots.selectByIds([2, 11])
+    progress = []
+    feedback.progressChanged.connect(progress.append)
+    both = tmp_path / "both.gpkg"
+    result = run(
+        "estimateyield",
+        feedback,
+        INPUT=trial["ORTHOMOSAIC"],
+        PLOTS=QgsProcessingFeatureSourceDefinition(plots.id(), selectedFeaturesOnly=True),
+        DEVICE="cpu",
+        OUTPUT=both,
+        PANICLES=both,
+    )
+    for field in ("panicles", "yield_t_ha", "variety", "fid"):
+        whole = column(trial["PLOTS"], field)
+        assert column(result["OUTPUT"], field) == [whole[1], whole[10]]
+    assert set(column(result["PANICLES"], "plot")) == {2, 11}
+    assert "panicle estimate " in feedback.textLog()
+    assert "Device: cpu" in feedback.textLog()
+    assert any(0 < done < 100 for done in progress)
+
+
+def test_results_load_styled(run, trial, plots, project):
+    run(
+        "estimateyield",
+        load=True,
+        INPUT=trial["ORTHOMOSAIC"],
+        PLOTS=memory_plots(plots, 1, 2, 3),
+        UNIT="kg_mu",
+        OUTPUT=TEMPORARY,
+        PANICLES=TEMPORARY,
+    )
+    points, result = sorted(project.mapLayers().values(), key=lambda layer: layer.geometryType())
+    assert points.isInScaleRange(10)
+    assert not points.isInScaleRange(500)
+    renderer, context = result.renderer().clone(), QgsRenderContext()
+    labels = [each.label() for each in renderer.ranges()]
+    assert labels[-1] == "No data"
+    assert all(label.endswith(" kg/mu") for label in labels[:-1])
+    renderer.startRender(context, result.fields())
+    hatched = []
+    for feature in result.getFeatures():
+        context.expressionContext().setFeature(feature)
+        fill = renderer.symbolForFeature(feature, context).symbolLayer(0).properties()
+        hatched.append(fill["style"] != "solid")
+    renderer.stopRender(context)
+    assert hatched == [False, False, False, True]
+
+
+def test_the_example_model_gives_what_the_main_job_does(run, trial, plots, plugin_folder, column):
+    model = QgsProcessingModelAlgorithm()
+    assert model.fromFile(str(plugin_folder / "models" / "count-and-predict.model3"))
+    [output] = (each.name() for each in model.destinationParameterDefinitions())
+    inputs = {"orthomosaic": trial["ORTHOMOSAIC"], "plots": memory_plots(plots, 5), "edge": 0}
+    result = run(model, **inputs, **{output: TEMPORARY})[output]
+    expected = column(trial["PLOTS"], "yield_t_ha")[4]
+    assert column(result, "yield_t_ha") == [pytest.approx(expected, abs=0.002), None]
+
+
+def test_filtered_panicles_still_know_what_was_searched(run, trial, plots, column):
+    points = QgsVectorLayer(trial["PANICLES"])
+    points.setSubsetString("plot != 2")
+    result = run("countplots", INPUT=points, PLOTS=memory_plots(plots, 1, 2), OUTPUT="memory:")
+    assert column(result["OUTPUT"], "panicles") == [column(trial["PLOTS"], "panicles")[0], 0, None]
+    assert column(result["OUTPUT"], "coverage") == [1, 1, 0]
+
+
+def test_a_crs_assigned_only_in_the_project_is_used(run, trial, plots, column):
+    raster, zone = QgsRasterLayer(trial["ORTHOMOSAIC"]), QgsCoordinateReferenceSystem("EPSG:32651")
+    plots.setSubsetString("plot_id = 1")
+    raster.setCrs(zone)
+    plots.setCrs(zone)
+    points = QgsVectorLayer(run("detect", INPUT=raster, PLOTS=plots, OUTPUT=TEMPORARY)["OUTPUT"])
+    assert points.crs() == zone
+    assert points.featureCount() == column(trial["PLOTS"], "panicles")[0]
+
+
+def test_unsaved_edits_and_tables_without_geometry_are_read(run, plots, column):
+    table = QgsVectorLayer("None?field=ears:double", "table", "memory")
+    table.startEditing()
+    row = QgsFeature(table.fields())
+    row["ears"] = 300
+    table.addFeature(row)
+    traits = {"GRAINS": 100, "TGW_G": 26, "OUTPUT": TEMPORARY}
+    [t_ha] = column(
+        run("predictyield", INPUT=table, DENSITY_FIELD="ears", **traits)["OUTPUT"], "yield_t_ha"
+    )
+    assert 4 < t_ha < 8
+    plots.startEditing()
+    plots.changeAttributeValue(1, plots.fields().lookupField("true_count"), 300)
+    result = run("predictyield", INPUT=plots, DENSITY_FIELD="true_count", **traits)
+    plots.rollBack()
+    assert column(result["OUTPUT"], "yield_t_ha")[0] == t_ha
+
+
+def test_the_engines_refusal_reaches_the_user(run, trial):
+    with pytest.raises(QgsProcessingException, match="2 mm pixels by its CRS"):
+        run("detect", INPUT=trial["ORTHOMOSAIC"], GSD_MM=1, OUTPUT=TEMPORARY)
+
+
+def test_a_filtered_input_is_not_overwritten(run, trial, tmp_path):
+    path = Path(shutil.copy(f"{trial['OUTPUT']}/trial-plots.gpkg", tmp_path))
+    layer = QgsVectorLayer(str(path))
+    layer.setSubsetString("rep = 1")
+    with pytest.raises(QgsProcessingException, match="both an input and an output"):
+        run("countplots", INPUT=trial["PANICLES"], PLOTS=layer, OUTPUT=path)
+
+
+def test_a_cancel_leaves_the_earlier_result_and_nothing_else(run, trial, feedback, tmp_path):
+    output = Path(shutil.copy(f"{trial['OUTPUT']}/trial-plots.gpkg", tmp_path))
+    before = output.read_bytes()
+    feedback.progressChanged.connect(lambda done: done and feedback.cancel())
+    with pytest.raises(QgsProcessingException):
+        run("detect", feedback, INPUT=trial["ORTHOMOSAIC"], OUTPUT=output)
+    assert feedback.isCanceled()
+    assert list(tmp_path.iterdir()) == [output]
+    assert output.read_bytes() == before

@@ -1,0 +1,67 @@
+"""The ZIP, the engine's set-up, and qgis_process."""
+
+import configparser
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from qgis.core import QgsProcessingException
+
+
+def test_the_zip_meets_the_plugin_repositorys_rules(archive):
+    with zipfile.ZipFile(archive) as contents:
+        names = contents.namelist()
+        metadata = configparser.ConfigParser()
+        metadata.read_string(contents.read("panicle/metadata.txt").decode())
+    required = "name qgisMinimumVersion description about version author email repository tracker"
+    assert archive.stat().st_size <= 25_000_000
+    assert {name.split("/")[0] for name in names} == {"panicle"}
+    assert {"panicle/LICENSE", "panicle/__init__.py", "panicle/icon.svg"} <= set(names)
+    assert not [n for n in names if n.endswith((".pyc", ".so", ".dll", ".exe")) or "/tests/" in n]
+    assert all(metadata["general"][key] for key in required.split())
+
+
+def test_setup_builds_an_engine_that_an_upgrade_outdates(
+    run, trial, plugin_folder, feedback, column, monkeypatch
+):
+    monkeypatch.delenv("PANICLE_PYTHON")
+    # As QGIS's launchers set them on Windows and macOS.
+    monkeypatch.setenv("PROJ_DATA", "/nowhere")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+    job = {"INPUT": trial["PLOTS"], "OUTPUT": "TEMPORARY_OUTPUT"}
+    with pytest.raises(QgsProcessingException, match=r"is missing.*Set up the engine"):
+        run("predictyield", **job)
+    python = Path(run("setup", feedback, ACTION=0)["PYTHON"])
+    assert os.environ["QGIS_CUSTOM_CONFIG_PATH"] in str(python)
+    assert "Device: cpu" in feedback.textLog()
+    assert "torch: not installed" in feedback.textLog()
+    assert column(run("predictyield", **job)["OUTPUT"], "status") == column(
+        trial["PLOTS"], "status"
+    )
+
+    with (plugin_folder / "qgis_panicle_plugin" / "__init__.py").open("a") as source:
+        source.write("UPGRADED = True\n")
+    with pytest.raises(QgsProcessingException, match="another version"):
+        run("predictyield", **job)
+    run("setup", ACTION=0)
+    subprocess.run([python, "-I", "-c", "from qgis_panicle_plugin import UPGRADED"], check=True)
+    run("setup", ACTION=3)
+    assert not python.parents[2].exists()
+
+
+def test_qgis_process(trial, column, tmp_path):
+    # Debian's wrapper script is broken, and its QGIS must find the system's Python first.
+    folder = str(Path(sys.executable).parent)
+    program = shutil.which("qgis_process.bin", path=folder) or f"{folder}/qgis_process"
+    environment = {**os.environ, "PATH": folder + os.pathsep + os.environ["PATH"]}
+    plots = f"{trial['OUTPUT']}/trial-plots.gpkg"
+    job = [f"INPUT={trial['ORTHOMOSAIC']}", f"PLOTS={plots}", "UNIT=kg_ha", "OUTPUT=out.gpkg"]
+    for words in (["plugins", "enable", "panicle"], ["run", "panicle:estimateyield", "--", *job]):
+        subprocess.run([program, *words], env=environment, cwd=tmp_path, check=True)
+    result = str(tmp_path / "out.gpkg")
+    assert column(result, "panicles") == column(trial["PLOTS"], "panicles")
+    assert min(column(result, "yld_kg_ha")) > 1000

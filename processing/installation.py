@@ -79,7 +79,12 @@ def _stamp() -> Path:
 def _fingerprint() -> str:
     """Changes with anything in the plugin that the engine was built from."""
     digest = hashlib.sha256()
-    for pattern in ("pyproject.toml", "models/rice-*", "qgis_panicle_plugin/**/*.py"):
+    for pattern in (
+        "pyproject.toml",
+        "models/rice-*",
+        "qgis_panicle_plugin/**/*.py",
+        "**/page.html",
+    ):
         for path in sorted(PLUGIN_FOLDER.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()

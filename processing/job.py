@@ -19,7 +19,7 @@ from qgis.core import (
 
 from ..qgis_panicle_plugin.commands import Command
 from ..qgis_panicle_plugin.errors import PanicleError
-from ..qgis_panicle_plugin.options import LAYER_FORMATS, POINT_FORMATS
+from ..qgis_panicle_plugin.options import LAYER_FORMATS, POINT_FORMATS, flag
 from . import sources
 from .engine import run_engine
 from .parameters import value_of
@@ -33,7 +33,7 @@ class _Output:
     name: str
     path: Path
     layer: str
-    style: Style
+    style: Style | None
     final: bool
     loading: QgsProcessingContext.LayerDetails | None
 
@@ -48,8 +48,9 @@ class Job:
         scratch: Path,
     ) -> None:
         self.algorithm, self.values = algorithm, dict(values)
-        self.context, self.feedback, self._scratch = context, feedback, scratch
+        self.context, self.feedback, self.scratch = context, feedback, scratch
         self._outputs: list[_Output] = []
+        self._files: dict[str, str] = {}
         self._copied_inputs: list[Path] = []
 
     def text(self, name: str) -> str:
@@ -63,7 +64,7 @@ class Job:
                 raise QgsProcessingException(self.algorithm.invalidRasterError(self.values, name))
             return ""
         self.values["CRS"] = self.text("CRS") or sources.assigned_crs(layer)
-        spare = self._scratch / f"{name}.tif"
+        spare = self.scratch / f"{name}.tif"
         return sources.raster_source(layer, spare, self.context, self.feedback)
 
     def layer(self, name: str) -> QgsVectorLayer | None:
@@ -85,11 +86,11 @@ class Job:
             if not partial and (stored := sources.vector_as_stored(layer)):
                 return stored
             self._copied_inputs += filter(None, [sources.file_of(layer)])
-        copy = self._scratch / f"{name.lower()}.gpkg"
+        copy = self.scratch / f"{name.lower()}.gpkg"
         sources.copy_features(source, copy, self.context, self.feedback)
         return str(copy)
 
-    def output(self, name: str, layer: str, style: Style) -> str:
+    def output(self, name: str, layer: str, style: Style | None = None) -> str:
         """The file for the engine to write; empty if the output is skipped."""
         destination = self.algorithm.parameterAsOutputLayer(self.values, name, self.context)
         if not destination:
@@ -103,13 +104,32 @@ class Job:
         # The engine makes this check too, but it sees only the copies.
         if path.is_file() and any(map(path.samefile, self._copied_inputs)):
             raise QgsProcessingException(str(PanicleError.output_is_input(path)))
-        path = path.absolute() if final else self._scratch / f"{name}-result.gpkg"
+        path = path.absolute() if final else self.scratch / f"{name}-result.gpkg"
         self._outputs.append(_Output(name, path, layer, style, final, loading))
         return str(path)
 
-    def run(self, command: Command, *arguments: str) -> dict[str, Any]:
-        """Runs the command with its options, and gives the outputs by name."""
-        words = [command.name, *arguments]
+    def original(self, name: str, given: str) -> str:
+        """The GeoPackage layer that `given` is a copy of, since copies lose Panicle's metadata."""
+        layer = self.layer(name)
+        path = sources.file_of(layer) if layer is not None else None
+        if path is None or path.suffix.lower() != ".gpkg" or given.startswith(str(path)):
+            return ""
+        return f"{path}|layername={sources.layer_name_of(layer)}"
+
+    def file(self, name: str) -> str:
+        """An output that is not a layer; empty if it is skipped."""
+        path = self.algorithm.parameterAsFileOutput(self.values, name, self.context)
+        if path:
+            self._files[name] = str(Path(path).absolute())
+        return self._files.get(name, "")
+
+    def run(self, command: Command, *arguments: str, **flags: str) -> dict[str, Any]:
+        """Runs the command with its options, and gives the outputs by name.
+
+        Empty `arguments` and `flags` are left out.
+        """
+        words = [command.name, *filter(None, arguments)]
+        words += [f"{flag(name)}={value}" for name, value in flags.items() if value]
         for group in command.groups.values():
             given = {
                 name: value_of(
@@ -125,8 +145,10 @@ class Job:
             except PanicleError as error:
                 raise QgsProcessingException(str(error)) from error
         # Processing replaces outputs by convention; its file dialog has already asked.
-        run_engine([*words, "--overwrite"] if self._outputs else words, self.feedback)
-        return {output.name: self._deliver(output) for output in self._outputs}
+        run_engine(
+            [*words, "--overwrite"] if self._outputs or self._files else words, self.feedback
+        )
+        return {**self._files, **{output.name: self._deliver(output) for output in self._outputs}}
 
     def load(
         self, source: str, details: QgsProcessingContext.LayerDetails, style: Style | None

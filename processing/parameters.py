@@ -45,8 +45,9 @@ def parameter_for(
     elif spec.choices:
         parameter = QgsProcessingParameterEnum(*names, list(spec.choices), **common)
         parameter.setUsesStaticStrings(True)
-    elif spec.kind == "column":
+    elif spec.kind in ("column", "columns"):
         parameter = QgsProcessingParameterField(*names, parentLayerParameterName=plots, **common)
+        parameter.setAllowMultiple(spec.kind == "columns")
     elif spec.kind == "file":
         parameter = QgsProcessingParameterFile(*names, **common)
     else:
@@ -61,6 +62,10 @@ def value_of(
     context: QgsProcessingContext,
 ) -> object:
     """None if it was left empty."""
+    if spec.kind == "columns":
+        fields = values.get(parameter.name()) or []
+        # qgis_process and models give several fields as one text.
+        return ",".join(fields.split(";") if isinstance(fields, str) else fields) or None
     text = QgsProcessingParameters.parameterAsString(parameter, values, context)
     if text and spec.kind == "number":
         return QgsProcessingParameters.parameterAsDouble(parameter, values, context)

@@ -7,17 +7,32 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..qgis_panicle_plugin.options import LAYER_FORMATS
+from .algorithms.count_photos import CountPhotos
 from .algorithms.count_plots import CountPlots
 from .algorithms.demo import Demo
 from .algorithms.detect import Detect
 from .algorithms.estimate_yield import EstimateYield
+from .algorithms.plot_grid import PlotGrid
 from .algorithms.predict_yield import PredictYield
+from .algorithms.report import Report
 from .algorithms.setup import Setup
+from .algorithms.train_yield import TrainYield
 from .engine import PYTHON_SETTING
 from .installation import PLUGIN_FOLDER
 from .translation import tr
 
-ALGORITHMS = (EstimateYield, Detect, CountPlots, PredictYield, Demo, Setup)
+ALGORITHMS = (
+    EstimateYield,
+    Detect,
+    CountPlots,
+    PredictYield,
+    CountPhotos,
+    PlotGrid,
+    TrainYield,
+    Report,
+    Demo,
+    Setup,
+)
 
 
 class PanicleProvider(QgsProcessingProvider):

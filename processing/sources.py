@@ -118,11 +118,13 @@ def raster_source(
     return str(spare)
 
 
-def assigned_crs(layer: QgsRasterLayer) -> str | None:
+def assigned_crs(layer: QgsRasterLayer) -> str:
     """The CRS given to the layer in the project, where that differs from the file's."""
-    crs = layer.crs()
-    if not crs.isValid() or crs == layer.dataProvider().crs():
-        return None
+    return crs_text(layer.crs()) if layer.crs() != layer.dataProvider().crs() else ""
+
+
+def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
+    """Empty for no CRS."""
     if crs.authid().startswith("EPSG:"):
         return crs.authid()
     return crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED)

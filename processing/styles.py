@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Callable
+from typing import Callable, NamedTuple
 
 from qgis.core import (
     QgsClassificationPrettyBreaks,
@@ -31,16 +31,25 @@ RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 CLASSES = 5
 # Further out than this, the dots of a dense crop run together.
 PANICLE_SCALE = 25
-DENSITY = ("density", "panicles/m²")
+
+
+class _Measure(NamedTuple):
+    field: str
+    factor: float
+    unit: str
+
+
+_DENSITY = _Measure("density", 1, "panicles/m²")
 
 
 def yield_style(unit: str) -> Style:
     """Falls back to density where no plot has a yield."""
-    return lambda layer: _choropleth(layer, [(UNITS[unit].field, UNITS[unit].label), DENSITY])
+    crop = _Measure("yield_t_ha", UNITS[unit].per_t_ha, UNITS[unit].label)
+    return lambda layer: _choropleth(layer, [crop, _DENSITY])
 
 
 def density_style(layer: QgsVectorLayer) -> None:
-    _choropleth(layer, [DENSITY])
+    _choropleth(layer, [_DENSITY])
 
 
 def panicle_style(layer: QgsVectorLayer) -> None:
@@ -51,35 +60,48 @@ def panicle_style(layer: QgsVectorLayer) -> None:
     layer.setMaximumScale(0)
 
 
-def _choropleth(layer: QgsVectorLayer, choices: Sequence[tuple[str, str]]) -> None:
+def outline_style(layer: QgsVectorLayer) -> None:
+    """Hollow, so that the imagery shows through."""
+    if layer.isSpatial():
+        hollow = {"style": "no", "outline_color": "#ff7f00", "outline_width": "0.4"}
+        layer.setRenderer(QgsSingleSymbolRenderer(QgsFillSymbol.createSimple(hollow)))
+
+
+def _choropleth(layer: QgsVectorLayer, choices: Sequence[_Measure]) -> None:
     if not layer.isSpatial():
         return
-    field, unit, values = "", "", []
-    for field, unit in choices:  # noqa: B007
-        found = layer.uniqueValues(layer.fields().lookupField(field))
-        if values := [value for value in found if isinstance(value, (int, float))]:
-            break
+    measure = next((each for each in choices if _values(layer, each)), choices[-1])
     stops = [QgsGradientStop(i / 4, QColor(colour)) for i, colour in enumerate(RAMP)][1:-1]
     ramp = QgsGradientColorRamp(QColor(RAMP[0]), QColor(RAMP[-1]), False, stops)
-    bounds = _class_bounds(values)
+    bounds = _class_bounds(_values(layer, measure))
     ranges = []
     for index, (low, high) in enumerate(bounds):
         fill = QgsFillSymbol.createSimple({"outline_color": "white", "outline_width": "0.2"})
         fill.setColor(ramp.color(index / max(1, len(bounds) - 1)))
-        ranges.append(QgsRendererRange(low, high, fill, f"{low:g} – {high:g} {unit}"))
+        ranges.append(QgsRendererRange(low, high, fill, f"{low:.5g} – {high:.5g} {measure.unit}"))
     # A graduated renderer leaves NULL undrawn, so it gets a class of its own below zero.
     hatch = {"style": "b_diagonal", "color": "#808080", "outline_color": "#808080"}
     ranges.append(QgsRendererRange(-1, -1, QgsFillSymbol.createSimple(hatch), tr("No data")))
-    renderer = QgsGraduatedSymbolRenderer(f'coalesce("{field}", -1)', ranges)
+    scaled = "" if measure.factor == 1 else f" * {measure.factor!r}"
+    renderer = QgsGraduatedSymbolRenderer(f'coalesce("{measure.field}"{scaled}, -1)', ranges)
     renderer.setSourceColorRamp(ramp)
     layer.setRenderer(renderer)
+
+
+def _values(layer: QgsVectorLayer, measure: _Measure) -> list[float]:
+    found = layer.uniqueValues(layer.fields().lookupField(measure.field))
+    return [value * measure.factor for value in found if isinstance(value, (int, float))]
 
 
 def _class_bounds(values: Sequence[float]) -> list[tuple[float, float]]:
     if len(set(values)) < 2:
         return [(value, value) for value in set(values)]
     classes = QgsClassificationPrettyBreaks().classes(min(values), max(values), CLASSES)
-    edges = [min(values), *(each.upperBound() for each in classes[:-1]), max(values)]
+    inner = [each.upperBound() for each in classes[:-1]]
+    # The outer classes are as wide as the others, so that the legend has round numbers only.
+    step = inner[1] - inner[0] if len(inner) > 1 else 0
+    low = min(*values, max(0, inner[0] - step)) if step else min(values)
+    edges = [low, *inner, max(*values, inner[-1] + step) if step else max(values)]
     return list(zip(edges, edges[1:]))
 
 

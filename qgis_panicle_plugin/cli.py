@@ -1,8 +1,10 @@
 """The `panicle` command. Nothing heavy is imported until a job runs."""
 
 import argparse
+import io
 import logging
 import signal
+import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
@@ -53,6 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     points.add_argument("--panicles", type=Path, help="Write the panicles to this file instead.")
     points.add_argument("--no-panicles", action="store_true", help="Write only the plots.")
     estimate.add_argument("--map", type=Path, dest="map_png", help="Also draw a PNG map.")
+    estimate.add_argument("--report", type=Path, help="Also write an HTML report.")
 
     detect = job(commands.DETECT, "The panicle points.")
     detect.add_argument("ortho", metavar="ORTHO", help=commands.ORTHO_HELP)
@@ -65,6 +68,29 @@ def build_parser() -> argparse.ArgumentParser:
 
     predict = job(commands.PREDICT, "The plots with their yields.")
     predict.add_argument("plots", metavar="PLOTS", help=commands.TABLE_HELP)
+
+    photos = job(commands.PHOTOS, "The plots; a GeoPackage takes the list of photos too.")
+    photos.add_argument("folder", type=Path, metavar="FOLDER", help=commands.FOLDER_HELP)
+    photos.add_argument("plots", nargs="?", metavar="PLOTS", help=commands.PHOTO_PLOTS_HELP)
+    photos.add_argument(
+        "--photos", type=Path, dest="photos_output", help="List the photos in this file instead."
+    )
+    photos.add_argument("--annotated", type=Path, help="A folder for copies with their boxes.")
+
+    grid = job(commands.GRID, "The plots.")
+    grid.add_argument("outline", nargs="?", metavar="OUTLINE", help=commands.OUTLINE_HELP)
+    grid.add_argument("--corners", help='Four corners in place of OUTLINE: "x,y x,y x,y x,y".')
+    grid.add_argument("--crs", help="The CRS of the corners, such as EPSG:32652.")
+
+    train = job(commands.TRAIN_YIELD, "The model, a JSON file.")
+    train.add_argument("table", metavar="TABLE", help=commands.HARVEST_HELP)
+    train.add_argument("--scores", type=Path, help="Write every score to this table.")
+
+    report = job(commands.REPORT, "The HTML page.")
+    report.add_argument("plots", metavar="PLOTS", help=commands.RESULTS_HELP)
+    report.add_argument("--ortho", help=commands.CHIPS_HELP)
+    report.add_argument("--panicles", help="The points, if they are not in the file of PLOTS.")
+    report.add_argument("--origin", help="The layer that PLOTS was copied from, for its settings.")
 
     job(commands.DEMO).add_argument("folder", type=Path, metavar="FOLDER")
     job(commands.DOCTOR)
@@ -85,6 +111,9 @@ def _add_options(parser: argparse.ArgumentParser, group: type[Options]) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A Windows pipe may have an encoding without ² or the user's own file names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = vars(build_parser().parse_args(argv))
     handler = Supervisor() if arguments.pop("supervised") else logging.StreamHandler()
     log.addHandler(handler)
@@ -110,4 +139,4 @@ def _run(arguments: dict[str, Any]) -> None:
     command: commands.Command = arguments.pop("command")
     for parameter, group in command.groups.items():
         arguments[parameter] = group(**{name: arguments.pop(name) for name, _, _ in group.specs()})
-    import_module(f".jobs.{command.name}", __package__).run(**arguments)
+    import_module(f".jobs.{command.name.replace('-', '_')}", __package__).run(**arguments)

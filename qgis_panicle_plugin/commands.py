@@ -11,17 +11,23 @@ from .options import (
     CountOptions,
     DemoOptions,
     DensityOptions,
+    DesignOptions,
     DetectionOptions,
+    GridOptions,
     ImageryOptions,
     NamingOptions,
     Options,
+    PhotoOptions,
+    ReportOptions,
+    TraitOptions,
     YieldOptions,
+    YieldTrainingOptions,
 )
 
 
 @dataclass(frozen=True)
 class Command:
-    """The job is `run` in the module `jobs.<name>`; `groups` are its options by parameter."""
+    """The job is `run` in the `jobs` module of this name; `groups` are its options."""
 
     name: str
     summary: str
@@ -37,6 +43,12 @@ IMAGERY_HELP = (
     "The orthomosaic that the points came from, which tells an empty plot from one without "
     "imagery. Not needed for a GeoPackage of panicles that Panicle wrote."
 )
+FOLDER_HELP = "JPEG, PNG or TIFF photos, which may be in a sub-folder for each plot."
+PHOTO_PLOTS_HELP = "Polygons, or a table of named plots. Without it, each sub-folder is a plot."
+OUTLINE_HELP = "A layer with the field's outline, or with its four corners as points."
+HARVEST_HELP = "A layer, CSV or Excel table of plots with density, traits and harvested yield."
+RESULTS_HELP = "Plots that have been counted."
+CHIPS_HELP = "With the panicles, it gives the report pictures of the boxes."
 _TRAITS = (
     "Yield needs grains per panicle and thousand-grain weight: one value for all plots, the "
     "fields grains and tgw_g, or a variety field and a variety table. Without them it stays "
@@ -53,6 +65,7 @@ ESTIMATE = Command(
         "detection": DetectionOptions,
         "imagery": ImageryOptions,
         "naming": NamingOptions,
+        "design": DesignOptions,
     },
 )
 DETECT = Command(
@@ -73,12 +86,44 @@ PREDICT = Command(
     _TRAITS,
     {"yields": YieldOptions, "columns": DensityOptions},
 )
+PHOTOS = Command(
+    "photos",
+    "Counts panicles in single photos, and gives each plot its mean density and yield.",
+    "Photos must look straight down. One that is oblique, thermal, too coarse or outside the "
+    f"plots is listed with the reason and left out. {_TRAITS}",
+    {
+        "photos": PhotoOptions,
+        "yields": YieldOptions,
+        "detection": DetectionOptions,
+        "naming": NamingOptions,
+    },
+)
+GRID = Command(
+    "grid",
+    "Lays out a trial's plots in rows and columns, and joins its field book.",
+    "The first plot is at the first corner or vertex, and its row runs towards the second.",
+    {"grid": GridOptions},
+)
+TRAIN_YIELD = Command(
+    "train-yield",
+    "Trains a yield model on your own harvested plots, and compares five kinds.",
+    "Each is scored on a 6:4 split and by repeated cross-validation, overall and for each "
+    "nitrogen level, beside two baselines: the mean, and the product of the yield components.",
+    {"training": YieldTrainingOptions, "traits": TraitOptions, "columns": DensityOptions},
+)
+REPORT = Command(
+    "report",
+    "Writes a trial's report: which variety and nitrogen rate won, and how sure that is.",
+    "One HTML page with the map, treatment means, nitrogen response curves, an analysis of "
+    "variance with blocks, outlying plots, and pictures of the boxes.",
+    {"design": ReportOptions, "imagery": ImageryOptions, "naming": NamingOptions},
+)
 DEMO = Command(
     "demo",
     "Draws a simulated nitrogen trial, and estimates its yields.",
-    "The folder gets trial.tif, trial-plots.gpkg, result.gpkg and map.png. The field true_count "
-    "holds the number of visible panicles that were drawn. Simulated rice shows how Panicle "
-    "works, not how accurate it is.",
+    "The folder gets trial.tif, trial-plots.gpkg, result.gpkg, map.png and report.html. The "
+    "field true_count holds the visible panicles that were drawn. Simulated rice shows how "
+    "Panicle works, not how accurate it is.",
     {"demo": DemoOptions},
 )
 DOCTOR = Command("doctor", "Says what is installed, and which device will run.", "")

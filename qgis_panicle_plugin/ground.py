@@ -5,10 +5,13 @@ from typing import Self
 
 import numpy as np
 import shapely
+from affine import Affine
 from numpy.typing import NDArray
 from pyproj import CRS, Transformer
+from pyproj.exceptions import CRSError
 
 from .arrays import Floats
+from .errors import PanicleError
 
 Shapes = NDArray[np.object_]
 
@@ -37,6 +40,8 @@ class Ground:
         if self.unit_m is not None or self.crs is None:
             return np.tile(np.eye(2) * (self.unit_m or np.nan), (len(xy), 1, 1))
         geodetic, ellipsoid = self.crs.geodetic_crs, self.crs.get_geod()
+        if geodetic is None or ellipsoid is None:
+            raise PanicleError(f"The CRS {self.crs.name} has no ellipsoid. Assign a usual one.")
         to_angles = Transformer.from_crs(self.crs, geodetic, always_xy=True)
         # Some French systems count in grads.
         degrees = np.degrees(geodetic.axis_info[0].unit_conversion_factor)
@@ -61,15 +66,15 @@ class Ground:
         centres = _centres(shapes)
         to_metres = self.jacobians(centres)
 
-        def mapped(source: Shapes, matrices: Floats, before: Floats, after: Floats) -> Shapes:
+        def moved(source: Shapes, matrices: Floats, before: Floats, after: Floats) -> Shapes:
             xy, owner = shapely.get_coordinates(source, return_index=True)
             xy = np.einsum("nij,nj->ni", matrices[owner], xy - before[owner]) + after[owner]
             return shapely.set_coordinates(source.copy(), xy)
 
         zero = np.zeros_like(centres)
-        local = mapped(shapes, to_metres, centres, zero)
+        local = moved(shapes, to_metres, centres, zero)
         inner = shapely.buffer(local, -metres, join_style="mitre")
-        return mapped(inner, np.linalg.inv(to_metres), zero, centres)
+        return moved(inner, np.linalg.inv(to_metres), zero, centres)
 
     def adopt(self, shapes: Shapes, crs: CRS | None) -> Shapes:
         """Brings shapes into this space; without a CRS on either side, they are in it already."""
@@ -78,6 +83,28 @@ class Ground:
             return shapes
         transformer = Transformer.from_crs(crs, self.crs, always_xy=True)
         return shapely.transform(shapes, transformer.transform, interleaved=False)
+
+
+def parse_crs(text: object) -> CRS:
+    try:
+        return CRS.from_user_input(text)
+    except CRSError as error:
+        raise PanicleError(f"--crs {text} is not a CRS. Give one such as EPSG:32652.") from error
+
+
+def require_fit(crs: CRS | None, xy: Floats, name: str) -> None:
+    """Refuses metres that are labelled as degrees."""
+    reach = np.abs(xy).max(0, initial=0)
+    if crs and crs.is_geographic and (reach > (360, 90)).any():
+        raise PanicleError(
+            f"{name} claims longitude and latitude, but its coordinates reach {reach[0]:.0f}, "
+            f"{reach[1]:.0f}. Assign the CRS that it was drawn in, with longitude first."
+        )
+
+
+def mapped(shapes: Shapes, transform: Affine) -> Shapes:
+    matrix = np.array(transform).reshape(3, 3)
+    return shapely.transform(shapes, lambda xy: xy @ matrix[:2, :2].T + matrix[:2, 2])
 
 
 def _centres(shapes: Shapes) -> Floats:

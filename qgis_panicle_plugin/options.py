@@ -5,7 +5,7 @@ QGIS imports this module, so it keeps to the standard library and to Python 3.9.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from .errors import PanicleError
@@ -31,14 +31,14 @@ LAYER_FORMATS = {**POINT_FORMATS, ".csv": "CSV", ".xlsx": "XLSX"}
 # The feature id of a layer that QGIS copied for the engine, which is not a field of the user's.
 COPY_FID = "panicle_row"
 # Values outside these are typing or unit mistakes, not rice.
-PLAUSIBLE = {"density": (0, 2000), "grains": (15, 600), "tgw_g": (8, 70)}
+PLAUSIBLE = {"density": (0, 2000), "grains": (15, 600), "tgw_g": (8, 70), "yield_t_ha": (0, 25)}
 
 
 @dataclass(frozen=True)
 class Spec:
     """How an option is shown and checked. A `column` names a field of the plots."""
 
-    kind: Literal["number", "integer", "text", "file", "column", "choice"]
+    kind: Literal["number", "integer", "text", "file", "column", "columns", "choice"]
     label: str
     help: str
     limits: tuple[float, float] | None = None
@@ -48,6 +48,10 @@ class Spec:
 
 def option(spec: Spec, default: object = None) -> Any:
     return field(default=default, metadata={"spec": spec})
+
+
+def column(label: str, *usual: str) -> Any:
+    return option(Spec("column", label, f"By default, the field named {' or '.join(usual)}."))
 
 
 def flag(name: str) -> str:
@@ -151,7 +155,7 @@ class CountOptions(Options):
 
 
 @dataclass(frozen=True)
-class YieldOptions(Options):
+class TraitOptions(Options):
     grains: float | None = option(
         Spec(
             "number",
@@ -179,34 +183,199 @@ class YieldOptions(Options):
             advanced=False,
         )
     )
-    unit: str = option(
-        Spec(
-            "choice",
-            "Yield unit",
-            "The unit of the map, and of a field added beside yield_t_ha.",
-            choices=tuple(UNITS),
-        ),
-        "t_ha",
-    )
-    grains_field: str | None = option(
-        Spec("column", "Grains per panicle field", "By default, the field named grains.")
-    )
-    tgw_field: str | None = option(
-        Spec("column", "Thousand-grain weight field", "By default, the field named tgw_g.")
-    )
-    variety_field: str | None = option(
-        Spec("column", "Variety field", "By default, the field named variety.")
-    )
+    grains_field: str | None = column("Grains per panicle field", "grains")
+    tgw_field: str | None = column("Thousand-grain weight field", "tgw_g")
+    variety_field: str | None = column("Variety field", "variety")
+
+
+_UNIT = Spec(
+    "choice",
+    "Yield unit",
+    "The unit of the map, and of a field added beside yield_t_ha.",
+    choices=tuple(UNITS),
+)
+_HARVEST_UNIT = Spec(
+    "choice", "Unit of harvested yield", "The unit of that field.", choices=tuple(UNITS)
+)
+
+
+@dataclass(frozen=True)
+class YieldOptions(TraitOptions):
+    unit: str = option(_UNIT, "t_ha")
     yield_model: str | None = option(
         Spec("file", "Yield model", "A Panicle yield model (.json) in place of the shipped one.")
     )
+    ground_field: str | None = option(
+        Spec(
+            "column",
+            "Calibrate with ground counts",
+            "A field with panicles per m² counted by hand in three plots or more, and empty in "
+            "the rest. All plots are corrected for the panicles that a camera misses.",
+        )
+    )
+    harvest_field: str | None = option(
+        Spec(
+            "column",
+            "Calibrate with harvested yields",
+            "A field with the weighed yield of three plots or more, and empty in the rest.",
+        )
+    )
+    harvest_unit: str = option(_HARVEST_UNIT, "t_ha")
 
 
 @dataclass(frozen=True)
 class DensityOptions(Options):
-    density_field: str | None = option(
-        Spec("column", "Density field", "Panicles per m². By default, the field named density.")
+    density_field: str | None = column("Density field", "density")
+    counted_by: str = option(
+        Spec(
+            "choice",
+            "Densities counted by",
+            "A camera misses hidden panicles. With auto, Panicle's own counts are a camera's and "
+            "any others were made on the ground.",
+            choices=("auto", "camera", "ground"),
+        ),
+        "auto",
     )
+
+
+PLOT_FIELDS = ("plot", "plot_id", "plot_no", "plot_name", "plot_ids")
+NITROGEN_FIELDS = ("nitrogen", "n_kg_ha", "n_kg_mu", "n_rate", "n")
+BLOCK_FIELDS = ("block", "rep", "replicate")
+REGRESSORS = ("random_forest", "huber", "least_squares", "total_least_squares", "xgboost")
+
+
+@dataclass(frozen=True)
+class YieldTrainingOptions(Options):
+    harvest_field: str | None = option(
+        Spec("column", "Harvested yield field", "By default, yield_t_ha.", advanced=False)
+    )
+    harvest_unit: str = option(replace(_HARVEST_UNIT, advanced=False), "t_ha")
+    regressor: str = option(
+        Spec(
+            "choice",
+            "Model to save",
+            "All five are compared, whichever is saved.",
+            choices=REGRESSORS,
+            advanced=False,
+        ),
+        REGRESSORS[0],
+    )
+    group_field: str | None = option(
+        Spec(
+            "column",
+            "Keep together in folds",
+            "A field such as site or block. Scores are then for groups that a model has not seen.",
+        )
+    )
+    nitrogen_field: str | None = column("Nitrogen field", *NITROGEN_FIELDS)
+    extra_fields: str | None = option(
+        Spec(
+            "columns",
+            "Extra predictors",
+            "Fields such as nitrogen, filled share or variety, between commas. Plots to predict "
+            "will need them too.",
+        )
+    )
+
+
+@dataclass(frozen=True)
+class DesignOptions(Options):
+    title: str = option(Spec("text", "Title", "Heads the report and the map."), "Rice trial")
+    nitrogen_field: str | None = column("Nitrogen field", *NITROGEN_FIELDS)
+    block_field: str | None = column("Block field", *BLOCK_FIELDS)
+
+
+@dataclass(frozen=True)
+class ReportOptions(DesignOptions):
+    variety_field: str | None = column("Variety field", "variety")
+    unit: str = option(replace(_UNIT, help="The unit of yield in the report."), "t_ha")
+
+
+@dataclass(frozen=True)
+class PhotoOptions(Options):
+    canopy_m: float | None = option(
+        Spec(
+            "number",
+            "Height of the crop (m)",
+            "A photo's area is measured at the canopy. Needed unless the footprint is given.",
+            (0, 2.5),
+            advanced=False,
+        )
+    )
+    footprint_m2: float | None = option(
+        Spec(
+            "number",
+            "Known footprint (m²)",
+            "The area of canopy in each whole photo, in place of its height and lens.",
+            (0.01, 1000),
+            advanced=False,
+        )
+    )
+    height_m: float | None = option(
+        Spec(
+            "number",
+            "Flying height (m)",
+            "Above the field's soil, in place of each photo's height above take-off.",
+            (0.3, 100),
+        )
+    )
+    centre: float = option(
+        Spec(
+            "number",
+            "Central crop",
+            "The share of each photo's width and height to count in. Its edges are seen aslant.",
+            (0.1, 1),
+        ),
+        1.0,
+    )
+    assign: str = option(
+        Spec(
+            "choice",
+            "Assign photos to plots by",
+            "With auto, by sub-folder if any is named as a plot is, and else by position.",
+            choices=("auto", "position", "folder"),
+        ),
+        "auto",
+    )
+
+
+@dataclass(frozen=True)
+class GridOptions(Options):
+    rows: int = option(
+        Spec("integer", "Rows", "Rows of plots, along the first side.", (1, 1000), advanced=False),
+        1,
+    )
+    columns: int = option(
+        Spec("integer", "Columns", "Plots in each row.", (1, 1000), advanced=False), 1
+    )
+    row_alley_m: float = option(
+        Spec("number", "Alley between rows (m)", "Its width.", (0, 100), advanced=False), 0.0
+    )
+    column_alley_m: float = option(
+        Spec("number", "Alley between columns (m)", "Its width.", (0, 100), advanced=False), 0.0
+    )
+    numbering: str = option(
+        Spec(
+            "choice",
+            "Numbering",
+            "Serpentine turns back at the end of each row.",
+            choices=("serpentine", "straight"),
+            advanced=False,
+        ),
+        "serpentine",
+    )
+    field_book: str | None = option(
+        Spec(
+            "file",
+            "Field book",
+            "A CSV, Excel or GIS table, joined by plot number.",
+            advanced=False,
+        )
+    )
+    book_field: str | None = option(
+        Spec("text", "Plot number column", "In the field book. By default, plot or plot_id.")
+    )
+    first_plot: int = option(Spec("integer", "First plot number", "Such as 101.", (0, 10**9)), 1)
 
 
 @dataclass(frozen=True)

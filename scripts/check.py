@@ -5,12 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 from environment import VENV, install, run, tool
 
 DEBIAN_PYTHON = "/usr/bin/python3"
 DEBIAN_PACKAGES = ("qgis", "python3-qgis", "python3-pip", "python3-pytest", "git", "zip")
+SOURCE = ("__init__.py", "processing", "qgis_panicle_plugin")
 ENGINE_TESTS, QGIS_TESTS = "tests/engine", "tests/processing"
 
 
@@ -26,25 +26,30 @@ def install_qgis() -> None:
         run(*apt, "install", *packages, DEBIAN_FRONTEND="noninteractive")
 
 
+def inspect(fix: bool) -> None:
+    run(tool("ruff"), "check", *(["--fix"] if fix else []))
+    run(tool("ruff"), "format", *([] if fix else ["--check"]))
+    # mypy names a package after its folder, and QGIS installs this one as `panicle`.
+    link = VENV / "typed" / "panicle"
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(VENV.parent, target_is_directory=True)
+    run(tool("mypy"), *(link / part for part in SOURCE))
+    run(tool("bandit"), "--quiet", "--recursive", *SOURCE)
+
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--fix", action="store_true", help="Format and mend what ruff can.")
+parser.add_argument("--tests-only", action="store_true")
 parser.add_argument("--qgis-python", help="The Python of a QGIS other than the system's.")
 arguments = parser.parse_args()
 
 if not arguments.qgis_python:
     install_qgis()
 install("--editable", ".[torch]", "--group", "dev")
-run(tool("ruff"), "format", *([] if arguments.fix else ["--check"]))
-run(tool("ruff"), "check", *(["--fix"] if arguments.fix else []))
-# mypy names a package after its folder, and QGIS installs this one as `panicle`.
-link = VENV / "typed" / "panicle"
-link.parent.mkdir(exist_ok=True)
-link.unlink(missing_ok=True)
-link.symlink_to(VENV.parent, target_is_directory=True)
-SOURCE = ("__init__.py", "processing", "qgis_panicle_plugin")
-run(tool("mypy"), *(link / part for part in SOURCE))
-run(tool("bandit"), "--quiet", "--recursive", *SOURCE)
+if not arguments.tests_only:
+    inspect(arguments.fix)
 run(tool("pytest"), ENGINE_TESTS)
 # Through -c, and without the working folder on sys.path, where `processing` would hide QGIS's.
 pytest = "import sys; del sys.path[0]; import pytest; sys.exit(pytest.main())"
-run(Path(arguments.qgis_python or DEBIAN_PYTHON), "-c", pytest, QGIS_TESTS)
+run(arguments.qgis_python or DEBIAN_PYTHON, "-c", pytest, QGIS_TESTS)

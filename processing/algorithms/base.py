@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterFileDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingUtils,
 )
@@ -27,6 +28,7 @@ from ..translation import tr
 
 POINTS = QgsProcessing.SourceType.TypeVectorPoint
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
+HTML = "HTML files (*.html)"
 TABLES = QgsProcessing.SourceType.TypeVector
 
 
@@ -70,15 +72,14 @@ class EngineAlgorithm(PanicleAlgorithm):
         ]
         return "\n".join(paragraphs)
 
-    def add_orthomosaic(self) -> None:
-        parameter = QgsProcessingParameterRasterLayer(self.INPUT, tr("Orthomosaic"))
-        self.addParameter(described(parameter, commands.ORTHO_HELP))
+    def add_orthomosaic(
+        self, name: str = INPUT, help_text: str = commands.ORTHO_HELP, optional: bool = False
+    ) -> None:
+        parameter = QgsProcessingParameterRasterLayer(name, tr("Orthomosaic"), optional=optional)
+        self.addParameter(described(parameter, help_text))
 
     def add_plots(self, optional: bool = False) -> None:
-        parameter = QgsProcessingParameterFeatureSource(
-            self.PLOTS, tr("Plots"), [POLYGONS], optional=optional
-        )
-        self.addParameter(described(parameter, commands.PLOTS_HELP))
+        self.add_source(self.PLOTS, tr("Plots"), POLYGONS, commands.PLOTS_HELP, optional)
 
     def add_options(self, plots: str = PLOTS) -> None:
         for group in self.COMMAND.groups.values():
@@ -87,6 +88,17 @@ class EngineAlgorithm(PanicleAlgorithm):
 
     def add_output(self, name: str, label: str, kind: object, optional: bool = False) -> None:
         self.addParameter(QgsProcessingParameterFeatureSink(name, label, kind, optional=optional))
+
+    def add_file(self, name: str, label: str, kinds: str, optional: bool = False) -> None:
+        self.addParameter(
+            QgsProcessingParameterFileDestination(name, label, kinds, optional=optional)
+        )
+
+    def add_source(
+        self, name: str, label: str, kind: object, help_text: str, optional: bool = False
+    ) -> None:
+        parameter = QgsProcessingParameterFeatureSource(name, label, [kind], optional=optional)
+        self.addParameter(described(parameter, help_text))
 
     def processAlgorithm(
         self,

@@ -7,6 +7,7 @@ from typing import Any
 
 from qgis.core import (
     QgsProcessingContext,
+    QgsProcessingOutputHtml,
     QgsProcessingOutputRasterLayer,
     QgsProcessingOutputVectorLayer,
     QgsProcessingParameterFolderDestination,
@@ -21,7 +22,7 @@ from .base import EngineAlgorithm
 
 class Demo(EngineAlgorithm):
     NAME, TITLE, COMMAND = "demo", "Try a simulated trial", commands.DEMO
-    ORTHOMOSAIC, PANICLES = "ORTHOMOSAIC", "PANICLES"
+    ORTHOMOSAIC, PANICLES, REPORT = "ORTHOMOSAIC", "PANICLES", "REPORT"
 
     def initAlgorithm(self, config: object = None) -> None:
         self.add_options()
@@ -29,6 +30,7 @@ class Demo(EngineAlgorithm):
         self.addOutput(QgsProcessingOutputRasterLayer(self.ORTHOMOSAIC, tr("Simulated rice")))
         self.addOutput(QgsProcessingOutputVectorLayer(self.PLOTS, tr("Plot yields")))
         self.addOutput(QgsProcessingOutputVectorLayer(self.PANICLES, tr("Panicles")))
+        self.addOutput(QgsProcessingOutputHtml(self.REPORT, tr("Report")))
 
     def perform(self, job: Job) -> dict[str, Any]:
         folder = Path(self.parameterAsFileOutput(job.values, self.OUTPUT, job.context)).absolute()
@@ -43,4 +45,5 @@ class Demo(EngineAlgorithm):
             details = QgsProcessingContext.LayerDetails(title, job.context.project(), name)
             details.forceName = True
             job.load(source, details, style)
-        return {self.OUTPUT: str(folder), **{name: layer[0] for name, layer in layers.items()}}
+        files = {self.OUTPUT: str(folder), self.REPORT: str(folder / "report.html")}
+        return {**files, **{name: layer[0] for name, layer in layers.items()}}

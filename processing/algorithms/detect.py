@@ -23,4 +23,4 @@ class Detect(EngineAlgorithm):
     def perform(self, job: Job) -> dict[str, Any]:
         ortho, plots = job.raster(self.INPUT), job.vector(self.PLOTS)
         output = job.output(self.OUTPUT, "panicles", panicle_style)
-        return job.run(self.COMMAND, ortho, "-o", output, *(["--plots", plots] if plots else []))
+        return job.run(self.COMMAND, ortho, plots=plots, output=output)

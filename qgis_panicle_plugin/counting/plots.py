@@ -10,11 +10,10 @@ import shapely
 
 from ..arrays import Floats, Integers
 from ..errors import PanicleError
-from ..ground import Ground, Shapes
+from ..ground import Ground, Shapes, require_fit
 from ..layers.layer import Layer
+from ..options import PLOT_FIELDS
 from ..progress import log
-
-NAME_FIELDS = ("plot", "plot_id", "plot_no", "plot_name", "plot_ids", "id", "name", "fid")
 
 
 @dataclass(frozen=True)
@@ -63,15 +62,17 @@ class Plots:
         inside = shapely.contains_xy(self.shapes[plot], x[point], y[point])
         return point[inside], plot[inside]
 
-    def names(self, chosen: str | None) -> pa.Array:
-        table = self.layer.table
-        for usual in NAME_FIELDS:
-            column = self.layer.column(chosen, usual)
-            if column and (chosen or len(table[column].unique().drop_null()) == table.num_rows):
-                log.info("Each panicle's plot is named by the field %s.", column)
-                return table[column].combine_chunks()
-        log.info("Each panicle's plot is named by its row number.")
-        return pa.array(range(1, table.num_rows + 1))
+
+def plot_names(layer: Layer, chosen: str | None) -> pa.Array:
+    """The chosen field, a usual one that tells all plots apart, or else the row numbers."""
+    table = layer.table
+    for usual in (*PLOT_FIELDS, "id", "name", "fid"):
+        column = layer.column(chosen, usual)
+        if column and (chosen or len(table[column].unique().drop_null()) == table.num_rows):
+            log.info("Plots are named by the field %s.", column)
+            return table[column].combine_chunks()
+    log.info("Plots are named by their row numbers.")
+    return pa.array(range(1, table.num_rows + 1))
 
 
 def _polygons(layer: Layer) -> Shapes:
@@ -84,11 +85,5 @@ def _polygons(layer: Layer) -> Shapes:
             f"{layer.name} holds points or lines. Give the plots as polygons; QGIS's Lines to "
             "Polygons makes them from outlines."
         )
-    if layer.crs and layer.crs.is_geographic:
-        reach = np.abs(shapely.get_coordinates(shapes)).max(0, initial=0)
-        if (reach > (360, 90)).any():
-            raise PanicleError(
-                f"{layer.name} claims longitude and latitude, but its coordinates reach "
-                f"{reach[0]:.0f}, {reach[1]:.0f}. Assign the CRS that it was drawn in."
-            )
+    require_fit(layer.crs, shapely.get_coordinates(shapes), layer.name)
     return shapes

@@ -38,7 +38,7 @@ class PointWriter:
 
     def flush(self, metadata: dict[str, str] | None = None) -> None:
         points = shapely.points(np.concatenate(self._xy))
-        layer = Layer("panicles", pa.concat_tables(self._tables), points, self._crs)
-        write_layer(layer, self._path, self._started, metadata)
+        layer = Layer("panicles", pa.concat_tables(self._tables), points, self._crs, metadata or {})
+        write_layer(layer, self._path, self._started)
         self._started, self._rows = True, 0
         del self._tables[1:], self._xy[1:]

@@ -14,7 +14,7 @@ from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
 from ..layers.layer import Layer
 from ..options import ImageryOptions, NamingOptions
 from ..progress import log
-from .plots import Plots
+from .plots import Plots, plot_names
 from .points import SEARCHED_KEY, UNIT_KEY, PointWriter
 from .tally import Tally
 
@@ -27,14 +27,17 @@ def survey_plots(
     layer: Layer,
     naming: NamingOptions,
     buffer_m: float = 0,
-) -> Tally:
-    """Searches the plots alone, and writes their panicles to `path` if there is one."""
+) -> tuple[Tally, dict[str, str]]:
+    """Searches the plots alone, and writes their panicles to `path` if there is one.
+
+    Gives their tally, and the facts of the run.
+    """
     card = detector.card
     with open_orthomosaic(ortho, imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
         tally = Tally(Plots.of(layer, mosaic.ground, buffer_m))
         tally.plots.require_overlap(mosaic.outline(), ortho)
-        _survey(mosaic, detector.load(), path, tally, tally.plots.names(naming.plot_field))
-    return tally
+        names = plot_names(layer, naming.plot_field)
+        return tally, _survey(mosaic, detector.load(), path, tally, names)
 
 
 def survey_raster(ortho: str, imagery: ImageryOptions, detector: DetectorFile, path: Path) -> None:
@@ -45,11 +48,11 @@ def survey_raster(ortho: str, imagery: ImageryOptions, detector: DetectorFile, p
 
 def _survey(
     mosaic: Orthomosaic, detector: Detector, path: Path | None, tally: Tally | None, names: pa.Array
-) -> None:
-    card = detector.card
-    log.info("%s has %.2f mm pixels.", mosaic.name, max(mosaic.pixel_mm))
-    log.info("Detector: %s, at %g mm and confidence %g", card.name, card.gsd_mm, card.threshold)
-    log.info("Device: %s", detector.runner.device)
+) -> dict[str, str]:
+    imagery = f"{Path(mosaic.name).name}, with {max(mosaic.pixel_mm):.2f} mm pixels"
+    facts = {"Orthomosaic": imagery, **detector.facts()}
+    for name, fact in facts.items():
+        log.info("%s: %s", name, fact)
     plots = tally.plots if tally else None
     writer = PointWriter(path, mosaic.ground.crs, names.type) if path else None
     imaged: list[shapely.Geometry] = []
@@ -80,6 +83,7 @@ def _survey(
         unit = {} if mosaic.ground.crs else {UNIT_KEY: repr(mosaic.ground.unit_m)}
         writer.flush({SEARCHED_KEY: shapely.to_wkt(searched, rounding_precision=-1), **unit})
     log.info("Found %s panicles.", f"{total:,}")
+    return facts
 
 
 def _searched(

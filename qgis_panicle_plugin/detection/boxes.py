@@ -5,6 +5,9 @@ import shapely
 
 from ..arrays import Floats, Integers
 
+# A box smaller than this share of another is a neighbour under it, not a part of it.
+SMALLEST_PART = 0.15
+
 
 def centres(boxes: Floats) -> Floats:
     return (boxes[:, :2] + boxes[:, 2:4]) / 2
@@ -43,7 +46,23 @@ def overlaps(a: Floats, b: Floats, least: float) -> tuple[Integers, Integers, Fl
 def suppress(boxes: Floats, overlap: float) -> Floats:
     """Greedy non-maximum suppression, best first, with no cap and no time limit."""
     boxes = boxes[np.argsort(-boxes[:, 4], kind="stable")]
-    better, worse, _ = overlaps(boxes, boxes, overlap)
+    return _greedy(boxes, *overlaps(boxes, boxes, overlap)[:2])
+
+
+def suppress_parts(boxes: Floats, containment: float) -> Floats:
+    """Of a box and one that lies within it by over `containment`, keeps the earlier.
+
+    A long panicle is often boxed both whole and by its tip, and those two have a low IoU.
+    """
+    i, j, iou = overlaps(boxes, boxes, SMALLEST_PART * containment / (1 + SMALLEST_PART))
+    smaller, larger = np.sort(sizes(boxes).prod(1)[np.array([i, j])], 0)
+    shared = iou * (smaller + larger) / (1 + iou)
+    part = (shared > containment * smaller) & (smaller > SMALLEST_PART * larger)
+    return _greedy(boxes, i[part], j[part])
+
+
+def _greedy(boxes: Floats, better: Integers, worse: Integers) -> Floats:
+    """Takes the pairs of duplicates among boxes that are in order, best first."""
     better, worse = better[better < worse], worse[better < worse]
     kept = np.ones(len(boxes), bool)
     while len(better):

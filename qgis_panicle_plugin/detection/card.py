@@ -30,7 +30,11 @@ class Architecture:
 
 @dataclass(frozen=True)
 class DetectorCard:
-    """`threshold` is the lowest score counted; boxes that overlap by over `overlap` are one."""
+    """`threshold` is the lowest score counted.
+
+    Two boxes are one panicle if their IoU is over `overlap`, or if one has over `containment`
+    of its area in the other.
+    """
 
     format_version: int
     name: str
@@ -43,6 +47,7 @@ class DetectorCard:
     overlap: Share
     training_data: tuple[str, ...]
     scores: dict[str, float]
+    containment: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
 
     def __post_init__(self) -> None:
         if self.tile_px < 3 * self.halo_px:

@@ -11,7 +11,7 @@ from ..arrays import Floats, Image
 from ..cards import parse_card, read_model_file
 from ..errors import PanicleError
 from ..options import DetectionOptions
-from .boxes import decode, suppress
+from .boxes import decode, suppress, suppress_parts
 from .card import FORMAT_VERSION, DetectorCard
 from .devices import choose_device
 from .openvino_runner import OpenVinoRunner, read_onnx
@@ -33,6 +33,14 @@ class Detector:
     card: DetectorCard
     runner: Runner
 
+    def facts(self) -> dict[str, str]:
+        """For the log and the report."""
+        card = self.card
+        return {
+            "Detector": f"{card.name}, at {card.gsd_mm:g} mm and confidence {card.threshold:g}",
+            "Device": self.runner.device,
+        }
+
     def find(self, images: Image) -> list[Floats]:
         """The boxes in each tile, in its own pixels."""
         outputs = self.runner(images)
@@ -42,7 +50,9 @@ class Detector:
                 f"The detector {self.card.name} gave values that are not numbers on "
                 f"{self.runner.device}. Try --device cpu, or get a fresh copy of the detector."
             )
-        return [suppress(decode(each, self.card.threshold), self.card.overlap) for each in outputs]
+        card = self.card
+        distinct = (suppress(decode(each, card.threshold), card.overlap) for each in outputs)
+        return [suppress_parts(boxes, card.containment) for boxes in distinct]
 
 
 class DetectorFile:

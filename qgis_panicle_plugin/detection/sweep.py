@@ -28,14 +28,16 @@ class Finding:
     imaged: Shapes
 
 
-def sweep(mosaic: Orthomosaic, detector: Detector, areas: Shapes | None) -> Iterator[Finding]:
+def sweep(
+    mosaic: Orthomosaic, detector: Detector, areas: Shapes | None, quiet: bool = False
+) -> Iterator[Finding]:
     """Covers `areas`, given in working pixels, or else the whole raster."""
     tiles = detector.card.tiling.cover(mosaic.grid.size_px, areas)
     imaged: dict[Tile, Shapes] = {}
 
     def found() -> Iterator[tuple[Tile, Floats]]:
         results = _detect(mosaic, detector, tiles)
-        for tile, finding in track(results, len(tiles), "Detecting", "tile"):
+        for tile, finding in results if quiet else track(results, len(tiles), "Detecting", "tile"):
             imaged[tile] = finding.imaged
             yield tile, finding.boxes
 

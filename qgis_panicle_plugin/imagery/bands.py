@@ -28,13 +28,13 @@ class Bands:
     white: float
 
     @classmethod
-    def of(cls, raster: DatasetReader, chosen: str | None) -> Self:
+    def of(cls, name: str, raster: DatasetReader, chosen: str | None) -> Self:
         alpha = _alpha(raster)
-        rgb = _chosen(raster, chosen) if chosen else _found(raster, alpha)
+        rgb = _chosen(raster, chosen) if chosen else _found(name, raster, alpha)
         bands = cls(rgb, None if alpha in rgb else alpha, 255)
         if raster.dtypes[rgb[0] - 1] == "uint8":
             return bands
-        return replace(bands, white=bands._white(raster))
+        return replace(bands, white=bands._white(name, raster))
 
     def read(self, raster: DatasetReader, window: Window) -> tuple[Image, Flags | None]:
         """RGB, and which pixels hold data; None if all do."""
@@ -61,7 +61,7 @@ class Bands:
         valid = reduce(np.logical_and, tests) if tests else None
         return values, None if valid is None or valid.all() else valid
 
-    def _white(self, raster: DatasetReader) -> float:
+    def _white(self, name: str, raster: DatasetReader) -> float:
         """The usual full scale that the brightest pixels come near, or else those pixels."""
         lit = []
         for window in _samples(raster):
@@ -72,7 +72,7 @@ class Bands:
         sampled = np.concatenate(lit)
         if not sampled.size:
             raise PanicleError(
-                f"{raster.name} shows no colour where it was sampled. Clip it to the field, or "
+                f"{name} shows no colour where it was sampled. Clip it to the field, or "
                 "export it as 8-bit RGB."
             )
         top = float(np.percentile(sampled, 99.5))
@@ -122,10 +122,10 @@ def _chosen(raster: DatasetReader, text: str) -> tuple[int, ...]:
     return rgb
 
 
-def _found(raster: DatasetReader, alpha: int | None) -> tuple[int, ...]:
+def _found(name: str, raster: DatasetReader, alpha: int | None) -> tuple[int, ...]:
     colours = ("red", "green", "blue")
     initials = {colour[0]: colour for colour in colours}
-    words = (re.sub(r"band|nm|[^a-z]", "", (name or "").lower()) for name in raster.descriptions)
+    words = (re.sub(r"band|nm|[^a-z]", "", (text or "").lower()) for text in raster.descriptions)
     names = [initials.get(word, word) for word in words]
     plain = raster.count - bool(alpha) == 3
     # Writers tag the first three bands of any stack as RGB, so a tag is not enough for a stack.
@@ -137,6 +137,6 @@ def _found(raster: DatasetReader, alpha: int | None) -> tuple[int, ...]:
     if plain:
         return 1, 2, 3
     raise PanicleError(
-        f"{raster.name} has {raster.count} bands and does not name red, green and blue. Give "
+        f"{name} has {raster.count} bands and does not name red, green and blue. Give "
         "their numbers with --bands, such as 3,2,1."
     )

@@ -9,24 +9,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from logging.handlers import BufferingHandler
+from pathlib import Path
 
 import cv2
 import numpy as np
 import rasterio
 import shapely
 from affine import Affine
-from pyproj import CRS
-from pyproj.exceptions import CRSError
 from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from ..arrays import Flags, Image
 from ..errors import PanicleError
-from ..ground import Ground, Shapes
+from ..ground import Ground, Shapes, mapped, parse_crs
 from ..options import ImageryOptions
 from .bands import Bands, blank
 from .scale import CELL_PX, WorkingGrid, pixel_size_mm
+from .tile_folder import virtual_raster
 
 FINEST_MM = 0.1
 LARGEST_HA = 1000
@@ -49,9 +49,14 @@ class Orthomosaic:
     """Not safe to read from two threads at once."""
 
     def __init__(
-        self, raster: DatasetReader, options: ImageryOptions, gsd_mm: float, coarsest_mm: float
+        self,
+        name: str,
+        raster: DatasetReader,
+        options: ImageryOptions,
+        gsd_mm: float,
+        coarsest_mm: float,
     ) -> None:
-        self.name, self._raster = raster.name, raster
+        self.name, self._raster = name, raster
         if raster.count < 3:
             raise PanicleError(
                 f"{self.name} has {raster.count} band(s), as an elevation model or an index has. "
@@ -59,14 +64,17 @@ class Orthomosaic:
             )
         # QGIS draws an image without a position downwards from the origin.
         transform = Affine.scale(1, -1) if raster.transform.is_identity else raster.transform
-        self.ground = _ground(raster, transform, options)
+        self.ground = _ground(name, raster, transform, options)
         self.pixel_mm = pixel_size_mm(self.ground, transform, raster.width, raster.height)
         self._check_scale(options.gsd_mm, coarsest_mm)
         self.grid = WorkingGrid.over(
             self.pixel_mm, (raster.width, raster.height), transform, gsd_mm
         )
-        self.bands = Bands.of(raster, options.bands)
-        self.striped = raster.block_shapes[0][1] >= raster.width
+        # A VRT does not tell how its files are stored, so it is read in the way that suits any.
+        self._block = (1, raster.width) if raster.driver == "VRT" else raster.block_shapes[0]
+        self.striped = self._block[1] >= raster.width
+        self.cache_bytes = self._cache_bytes()
+        self.bands = Bands.of(name, raster, options.bands)
 
     def _check_scale(self, stated_mm: float | None, coarsest_mm: float) -> None:
         size_mm = max(self.pixel_mm)
@@ -92,10 +100,10 @@ class Orthomosaic:
                 "the trial."
             )
 
-    def cache_bytes(self) -> int:
+    def _cache_bytes(self) -> int:
         """Enough for GDAL to decode each strip of a striped file once for a row of tiles."""
         raster = self._raster
-        rows, columns = raster.block_shapes[0]
+        rows, columns = self._block
         depth = (raster.count + 1) * np.dtype(raster.dtypes[0]).itemsize
         needed = (2 * STRIP_ROWS * self.striped + rows) * columns * depth
         if needed > LARGEST_CACHE_BYTES:
@@ -109,10 +117,10 @@ class Orthomosaic:
         return self.to_map(shapely.box(0, 0, *self.grid.size))
 
     def to_pixels(self, shapes: Shapes) -> Shapes:
-        return _mapped(shapes, ~self.grid.transform)
+        return mapped(shapes, ~self.grid.transform)
 
     def to_map(self, shapes: Shapes) -> Shapes:
-        return _mapped(shapes, self.grid.transform)
+        return mapped(shapes, self.grid.transform)
 
     def read(self, top: int, lefts: Sequence[int], side: int) -> list[Patch]:
         """Squares from one row of the working grid, in strips that bound the memory used."""
@@ -169,12 +177,12 @@ def open_orthomosaic(
     """Any failure to read it inside the block becomes a `PanicleError`."""
     try:
         with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            raster = rasterio.open(path)
+            raster = rasterio.open(virtual_raster(Path(path)) if Path(path).is_dir() else path)
         with raster:
             # Blocks that this samples stay in GDAL's cache, and would not warn a second time.
             with _refusing_damage():
-                mosaic = Orthomosaic(raster, options, gsd_mm, coarsest_mm)
-            with rasterio.Env(GDAL_CACHEMAX=mosaic.cache_bytes()):
+                mosaic = Orthomosaic(path, raster, options, gsd_mm, coarsest_mm)
+            with rasterio.Env(GDAL_CACHEMAX=mosaic.cache_bytes):
                 yield mosaic
     except RasterioIOError as error:
         raise PanicleError(
@@ -198,22 +206,14 @@ def _refusing_damage() -> Iterator[None]:
             raise RasterioIOError(message)
 
 
-def _ground(raster: DatasetReader, transform: Affine, options: ImageryOptions) -> Ground:
+def _ground(name: str, raster: DatasetReader, transform: Affine, options: ImageryOptions) -> Ground:
     stated = options.crs or raster.crs
-    try:
-        crs = CRS.from_user_input(stated) if stated else None
-    except CRSError as error:
-        raise PanicleError(f"--crs {stated} is not a CRS. Give one such as EPSG:32652.") from error
+    crs = parse_crs(stated) if stated else None
     if not raster.transform.is_identity and (ground := Ground.of(crs)):
         return ground
     if options.gsd_mm is None:
         raise PanicleError(
-            f"{raster.name} has no scale, since it lacks a CRS or a position. Assign its CRS, or "
+            f"{name} has no scale, since it lacks a CRS or a position. Assign its CRS, or "
             "give the size of a pixel at the canopy with --gsd-mm."
         )
     return Ground(None, options.gsd_mm / 1000 / math.sqrt(abs(transform.determinant)))
-
-
-def _mapped(shapes: Shapes, transform: Affine) -> Shapes:
-    matrix = np.array(transform).reshape(3, 3)
-    return shapely.transform(shapes, lambda xy: xy @ matrix[:2, :2].T + matrix[:2, 2])

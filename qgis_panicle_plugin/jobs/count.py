@@ -13,7 +13,7 @@ from ..ground import Ground
 from ..layers.layer import Layer
 from ..layers.outputs import drafts
 from ..layers.reading import PointLayer, open_points, read_layer
-from ..layers.results import COUNT_FIELDS, YIELD_FIELDS, log_statuses, with_results, without_results
+from ..layers.results import log_statuses, with_results, without_any_results
 from ..layers.writing import check_format, write_layer
 from ..options import CountOptions, ImageryOptions
 from ..progress import log, track
@@ -31,7 +31,7 @@ def run(
     """`origin` is the orthomosaic, or the panicle layer that `points` were copied from."""
     check_format(output)
     with drafts([output], [points, plots, origin], overwrite) as draft:
-        layer = without_results(read_layer(plots), COUNT_FIELDS, YIELD_FIELDS)
+        layer = without_any_results(read_layer(plots))
         panicles = open_points(points)
         if origin and "|layername=" not in origin:
             counts = _count_on_imagery(panicles, layer, counting, origin, imagery)

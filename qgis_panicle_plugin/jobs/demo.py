@@ -5,17 +5,20 @@ from typing import Any
 
 from ..commands import ESTIMATE
 from ..layers.outputs import check_target, drafts
-from ..options import DemoOptions
+from ..options import DemoOptions, DesignOptions
 from ..simulation.trial import write_trial
 from . import estimate
 
 
 def run(folder: Path, overwrite: bool, demo: DemoOptions) -> None:
-    names = ("trial.tif", "trial-plots.gpkg", "result.gpkg", "map.png")
-    ortho, plots, result, picture = (folder / name for name in names)
-    for path in (result, picture):
+    names = ("trial.tif", "trial-plots.gpkg", "result.gpkg", "map.png", "report.html")
+    ortho, plots, result, picture, report = (folder / name for name in names)
+    for path in (result, picture, report):
         check_target(path, [], overwrite)
     with drafts([ortho, plots], [], overwrite) as draft:
         write_trial(draft[ortho], draft[plots], demo)
     defaults: dict[str, Any] = {name: group() for name, group in ESTIMATE.groups.items()}
-    estimate.run(str(ortho), str(plots), result, overwrite, None, False, picture, **defaults)
+    defaults["design"] = DesignOptions(title="Simulated nitrogen trial")
+    estimate.run(
+        str(ortho), str(plots), result, overwrite, None, False, picture, report, **defaults
+    )

@@ -1,20 +1,24 @@
 """`panicle estimate`: an orthomosaic and plots in, panicles, densities and yields out."""
 
+from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..counting.survey import survey_plots
 from ..detection.detector import DetectorFile
 from ..errors import PanicleError
-from ..layers.outputs import drafts
+from ..layers.outputs import companion_path, drafts
 from ..layers.reading import read_layer
-from ..layers.results import COUNT_FIELDS, YIELD_FIELDS, log_statuses, with_results, without_results
+from ..layers.results import with_record, without_any_results
 from ..layers.writing import check_format, write_layer
 from ..options import (
     UNITS,
     CountOptions,
+    DesignOptions,
     DetectionOptions,
     ImageryOptions,
     NamingOptions,
+    ReportOptions,
     YieldOptions,
 )
 from ..progress import log
@@ -29,43 +33,52 @@ def run(
     panicles: Path | None,
     no_panicles: bool,
     map_png: Path | None,
+    report: Path | None,
     counting: CountOptions,
     yields: YieldOptions,
     detection: DetectionOptions,
     imagery: ImageryOptions,
     naming: NamingOptions,
+    design: DesignOptions,
 ) -> None:
     check_format(output)
-    points = None if no_panicles else _points_path(output, panicles)
+    points = None if no_panicles else companion_path(output, panicles, "panicles")
+    if points:
+        check_format(points, points=True)
     if map_png and map_png.suffix.lower() != ".png":
         raise PanicleError(f"The map {map_png} is a PNG picture. End its name with .png.")
     inputs = [ortho, plots, yields.varieties, yields.yield_model, detection.detector]
-    with drafts([points, output, map_png], inputs, overwrite) as draft:
-        layer = without_results(read_layer(plots), COUNT_FIELDS, YIELD_FIELDS)
+    with (
+        drafts([points, output, map_png, report], inputs, overwrite) as draft,
+        TemporaryDirectory() as scratch,
+    ):
+        layer = without_any_results(read_layer(plots))
         predictor = YieldPredictor(layer, yields)
-        points_draft = draft[points] if points else None
-        tally = survey_plots(
-            ortho, imagery, DetectorFile(detection), points_draft, layer, naming, counting.buffer_m
+        # A field that the report lacks must not show only after the detection.
+        for field in (design.nitrogen_field, design.block_field):
+            layer.column(field)
+        # The report's chips need the points, even if the user does not.
+        spare = Path(scratch, "panicles.gpkg") if report else None
+        points_draft = draft[points] if points else spare
+        detector = DetectorFile(detection)
+        tally, facts = survey_plots(
+            ortho, imagery, detector, points_draft, layer, naming, counting.buffer_m
         )
         counts = tally.counts()
-        predicted = predictor.predict(counts.density, counts.notes)
-        result = with_results(layer, counts.columns() | predicted.columns, predicted.notes)
+        result = predictor.result(counts.density, counts.columns(), counts.notes)
+        result = with_record(result, {**facts, "Plot edges left out": f"{counting.buffer_m:g} m"})
         write_layer(result, draft[output])
+        # matplotlib and statsmodels are slow to import.
         if map_png:
-            from ..report.choropleth import draw_choropleth  # matplotlib is slow to import
+            from ..report.choropleth import choropleth
 
-            draw_choropleth(result, tally.plots.ground, UNITS[yields.unit], draft[map_png])
-    log_statuses(predicted.notes)
+            choropleth(result, UNITS[yields.unit]).savefig(draft[map_png], bbox_inches="tight")
+        if report:
+            from ..report.page import Evidence, write_report
+
+            shown = ReportOptions(
+                **asdict(design), variety_field=yields.variety_field, unit=yields.unit
+            )
+            evidence = Evidence(ortho, imagery, str(points_draft))
+            write_report(result, shown, naming.plot_field, evidence, draft[report])
     log.info("Wrote %s", ", ".join(map(str, draft)))
-
-
-def _points_path(output: Path, chosen: Path | None) -> Path:
-    holds_layers = output.suffix.lower() == ".gpkg"
-    if chosen is None:
-        return output if holds_layers else output.with_name(f"{output.stem}-panicles.gpkg")
-    check_format(chosen, points=True)
-    if chosen.resolve() != output.resolve():
-        return chosen
-    if not holds_layers:
-        raise PanicleError(f"{output} cannot hold both plots and panicles. Name two files.")
-    return output

@@ -2,23 +2,14 @@
 
 from pathlib import Path
 
-from ..errors import PanicleError
 from ..layers.layer import Layer
 from ..layers.outputs import drafts
-from ..layers.reading import read_table
-from ..layers.results import (
-    COUNT_FIELDS,
-    OK,
-    YIELD_FIELDS,
-    is_result,
-    log_statuses,
-    with_results,
-    without_results,
-)
+from ..layers.results import COUNT_FIELDS, OK, YIELD_FIELDS, is_result, without_results
 from ..layers.writing import check_format, write_layer
 from ..options import DensityOptions, YieldOptions
 from ..progress import log
 from ..yields.prediction import YieldPredictor, is_yield_note
+from ..yields.table import read_densities
 
 
 def run(
@@ -26,17 +17,11 @@ def run(
 ) -> None:
     check_format(output)
     with drafts([output], [plots, yields.varieties, yields.yield_model], overwrite) as draft:
-        heading = columns.density_field or "density"
-        layer = read_table(plots, heading)
-        if not layer.table.num_rows:
-            raise PanicleError(f"{plots} has no rows. Give a layer or table of plots.")
-        density = layer.numbers(layer.column(heading), "density")
-        notes = _count_notes(layer)
-        own_status = ["status"] if is_result(layer, COUNT_FIELDS) else []
-        layer = without_results(layer, YIELD_FIELDS, own_status)
-        predicted = YieldPredictor(layer, yields).predict(density, notes)
-        write_layer(with_results(layer, predicted.columns, predicted.notes), draft[output])
-    log_statuses(predicted.notes)
+        table = read_densities(plots, columns)
+        own_status = ["status"] if is_result(table.layer, COUNT_FIELDS) else []
+        predictor = YieldPredictor(without_results(table.layer, YIELD_FIELDS, own_status), yields)
+        result = predictor.result(table.density, {}, _count_notes(table.layer), table.by_camera)
+        write_layer(result, draft[output])
     log.info("Wrote %s", output)
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from pyproj import CRS
 from ..arrays import Floats
 from ..errors import PanicleError
 from ..ground import Shapes
-from ..options import PLAUSIBLE
+from ..options import PLAUSIBLE, UNITS
 
 _MISSING = {"", "-", "--", "—", "–", ".", "/", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
@@ -35,6 +35,7 @@ class Layer:
     table: pa.Table
     shapes: Shapes | None = None
     crs: CRS | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
 
     def column(self, chosen: str | None, *usual: str) -> str | None:
         """The field that the user chose, which must exist, or else the first usual one present."""
@@ -58,29 +59,55 @@ class Layer:
         whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
         return ["" if value is None else str(value).strip() for value in whole]
 
-    def numbers(self, column: str | None, quantity: str) -> Floats:
-        """NaN where missing; a value that cannot be that quantity of rice is refused."""
+    def is_numeric(self, column: str) -> bool:
+        cells = (unicodedata.normalize("NFKC", cell).casefold() for cell in self.texts(column))
+        return all(cell in _MISSING or _NUMBER.fullmatch(cell) for cell in cells)
+
+    def labels(self, column: str) -> list[str]:
+        """Texts, with the spellings of one name all given as its first; empty where missing."""
+        first: dict[str, str] = {}
+        texts = ("" if text.casefold() in _MISSING else text for text in self.texts(column))
+        return [first.setdefault(key(text) or text, text) for text in texts]
+
+    def numbers(self, column: str | None, quantity: str | None = None, per: float = 1) -> Floats:
+        """NaN where missing; a value that cannot be that quantity of rice is refused.
+
+        The field holds `per` of its own unit for each of the quantity's.
+        """
         values = np.full(self.table.num_rows, np.nan)
-        low, high = PLAUSIBLE[quantity]
+        low, high = np.multiply(PLAUSIBLE[quantity], per) if quantity else (-1e15, 1e15)
         for row, cell in enumerate(self.texts(column) if column else ()):
             text = unicodedata.normalize("NFKC", cell).casefold().replace("\N{MINUS SIGN}", "-")
             if text in _MISSING:
                 continue
             if not _NUMBER.fullmatch(text):
                 problem = "which is not a number. Type the number alone, or leave it empty"
-            # Only a density can run to thousands.
             elif _THOUSANDS.fullmatch(text) and float(text.replace(",", "")) <= high:
                 problem = "where the comma could mark decimals or thousands. Write it without"
             elif not low <= (value := float(text.replace(",", "."))) <= high:
                 problem = (
-                    f"outside the {low:g} to {high:g} that rice can have. Check its unit, and "
-                    "leave unknown values empty"
+                    f"outside the {low:g} to {high:g} that rice can have. "
+                    f"{_likely_cause(quantity, value)}"
                 )
             else:
-                values[row] = value
+                values[row] = value / per
                 continue
             raise PanicleError(f"{self.name}, record {row + 1}: {column} is {cell!r}, {problem}.")
         return values
+
+
+def _likely_cause(quantity: str | None, value: float) -> str:
+    if value <= 0:
+        return "Leave unknown values empty"
+    if quantity == "yield_t_ha":
+        unit = "kg_mu" if value < 1500 else "kg_ha"
+        return f"If it is in {UNITS[unit].label}, add --harvest-unit {unit}"
+    causes = {
+        "density": "It must be per m², not per plot, mu or hectare",
+        "tgw_g": "It must be the weight of 1,000 grains, in grams",
+        "grains": "It must be the number on one panicle",
+    }
+    return causes.get(str(quantity), "Check its unit")
 
 
 def free_name(stem: str, taken: Iterable[str]) -> str:

@@ -1,12 +1,12 @@
 """Makes a job's files appear whole or not at all, and never over its inputs."""
 
-import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..errors import PanicleError
+from .geopackage import merge_into
 from .reading import Source
 
 # Left from an earlier shapefile, these would misdescribe the new one.
@@ -29,11 +29,25 @@ def drafts(
             # Beside the target, since only a move within one disk is atomic.
             folder = tempfile.TemporaryDirectory(prefix=".panicle-", dir=target.parent)
             paths[target] = Path(stack.enter_context(folder)) / target.name
-            if _is_geopackage(target):
-                _copy_database(target, paths[target])
         yield paths
+        # Another run may have written there meanwhile.
+        for target in wanted:
+            check_target(target, sources, overwrite)
         for target, draft in paths.items():
-            _publish(draft, target)
+            if draft.exists():
+                _publish(draft, target)
+
+
+def companion_path(output: Path, chosen: Path | None, layer: str) -> Path:
+    """Where a job's second layer goes: in the same GeoPackage, or else in a file beside it."""
+    holds_layers = output.suffix.lower() == ".gpkg"
+    if chosen is None:
+        return output if holds_layers else output.with_name(f"{output.stem}-{layer}.gpkg")
+    if chosen.resolve() != output.resolve():
+        return chosen
+    if not holds_layers:
+        raise PanicleError(f"{output} cannot hold both plots and {layer}. Name two files.")
+    return output
 
 
 def check_target(target: Path, sources: list[Path], overwrite: bool) -> None:
@@ -53,26 +67,10 @@ def _is_geopackage(path: Path) -> bool:
 
 def _publish(draft: Path, target: Path) -> None:
     if _is_geopackage(target):
-        _copy_database(draft, target)
+        merge_into(target, draft)
         return
     if target.suffix.lower() == ".shp":
         for suffix in _SHAPEFILE_EXTRAS:
             target.with_suffix(suffix).unlink(missing_ok=True)
     for part in sorted(draft.parent.iterdir(), key=lambda part: part == draft):
         part.replace(target.parent / part.name)
-
-
-def _copy_database(source: Path, target: Path) -> None:
-    """Keeps a GeoPackage's other layers, and is safe while QGIS has the file open."""
-
-    def give_up_if_locked(status: int, *_: int) -> None:
-        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise sqlite3.OperationalError("another program is writing to it")
-
-    try:
-        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
-            old.backup(new, progress=give_up_if_locked)
-    except sqlite3.Error as error:
-        raise PanicleError(
-            f"{target.name} cannot be updated ({error}). Close it, or choose another output."
-        ) from error

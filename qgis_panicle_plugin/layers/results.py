@@ -1,5 +1,6 @@
 """Adds Panicle's fields to a user's plots without losing any of theirs."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,8 +14,10 @@ from ..progress import log
 from .layer import Layer, free_name
 
 COUNT_FIELDS = ("panicles", "area_m2", "coverage", "density", "status")
-YIELD_FIELDS = ("yield_t_ha", "yield_lo", "yield_hi", "status")
+YIELD_FIELDS = ("yield_t_ha", "yield_lo", "yield_hi", "calibrated", "status")
+PHOTO_FIELDS = (*COUNT_FIELDS, "photos", "density_se")
 OK = "ok"
+RECORD_KEY = "panicle_record"
 
 
 def is_result(layer: Layer, fields: Sequence[str]) -> bool:
@@ -22,11 +25,16 @@ def is_result(layer: Layer, fields: Sequence[str]) -> bool:
     return set(fields) <= set(layer.table.column_names)
 
 
+def without_any_results(layer: Layer) -> Layer:
+    """The user's own plots, ready to be counted afresh."""
+    return replace(without_results(layer, COUNT_FIELDS, PHOTO_FIELDS, YIELD_FIELDS), metadata={})
+
+
 def without_results(layer: Layer, *groups: Sequence[str]) -> Layer:
     """Drops what an earlier run wrote, which would be stale beside new results."""
     stale = {name for fields in groups if is_result(layer, fields) for name in fields}
     if "yield_lo" in stale:
-        stale |= {unit.field for unit in UNITS.values()}
+        stale |= {"dens_cal", *(unit.field for unit in UNITS.values())}
     kept = [name for name in layer.table.column_names if name not in stale]
     return replace(layer, table=layer.table.select(kept))
 
@@ -43,6 +51,15 @@ def with_results(
             log.warning("The input field %s is kept as %s.", name, names[index])
     table = pa.table([*layer.table.columns, *added.values()], [*names, *added])
     return replace(layer, name="plots", table=table)
+
+
+def with_record(layer: Layer, facts: Mapping[str, str]) -> Layer:
+    """Notes in the layer's metadata how its results were made, for the report to tell."""
+    return replace(layer, metadata={RECORD_KEY: json.dumps(record_of(layer) | dict(facts))})
+
+
+def record_of(layer: Layer) -> dict[str, str]:
+    return json.loads(layer.metadata.get(RECORD_KEY, "{}"))
 
 
 def log_statuses(notes: Sequence[Sequence[str]]) -> None:

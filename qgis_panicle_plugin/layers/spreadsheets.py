@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import charset_normalizer
 import pyarrow as pa
 import pyogrio
 
 from ..errors import PanicleError
+from .encodings import encoding_of
 from .layer import Layer, key
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
@@ -20,23 +20,25 @@ LARGEST_BYTES = 200_000_000
 Rows = list[list[str]]
 
 
-def read_spreadsheet(path: Path, sheet: str | None, heading: str) -> Layer:
-    """The header is the first row, under any title rows, that has `heading` among its cells."""
+def read_spreadsheet(path: Path, sheet: str | None, headings: Sequence[str]) -> Layer:
+    """The header is the first row, under any title rows, that has one of `headings`."""
     if path.stat().st_size > LARGEST_BYTES:
         raise PanicleError(f"{path} is over 200 MB. Give a table with one row for each plot.")
     readings = _delimited(path) if path.suffix.lower() in TEXT_SUFFIXES else _sheets(path, sheet)
     for rows in readings:
         for top, header in enumerate(rows[:50]):
-            if key(heading) in map(key, header):
+            if set(map(key, headings)) & set(map(key, header)):
                 return Layer(str(path), _table(path, header, rows[top + 1 :]))
-    raise PanicleError(f"{path} has no column headed {heading!r}. Rename the column, or add it.")
+    raise PanicleError(
+        f"{path} has no column headed {headings[0]!r}. Rename the column, or add it."
+    )
 
 
 def _delimited(path: Path) -> Iterator[Rows]:
-    encodings = ["utf_8", "utf_16", "cp1252", "gb18030"]
-    text = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best()
+    content = path.read_bytes()
+    text = content.decode(encoding_of(content)).removeprefix("\N{BYTE ORDER MARK}")
     for delimiter in ",;\t|":
-        lines = io.StringIO(str(text), newline=None)
+        lines = io.StringIO(text, newline=None)
         try:
             yield list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:

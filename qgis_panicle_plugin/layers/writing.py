@@ -29,10 +29,8 @@ def check_format(path: Path, points: bool = False) -> None:
         )
 
 
-def write_layer(
-    layer: Layer, path: Path, append: bool = False, metadata: dict[str, str] | None = None
-) -> None:
-    """Only a GeoPackage keeps the layer's name and `metadata`."""
+def write_layer(layer: Layer, path: Path, append: bool = False) -> None:
+    """Only a GeoPackage keeps the layer's name and metadata."""
     driver = LAYER_FORMATS[path.suffix.lower()]
     table, settings = layer.table, {}
     if driver in _TABLE_DRIVERS:
@@ -59,7 +57,7 @@ def write_layer(
                 layer=layer.name if driver != "ESRI Shapefile" else None,
                 driver=driver,
                 append=append,
-                layer_metadata=metadata if driver == "GPKG" else None,
+                layer_metadata=layer.metadata if driver == "GPKG" else None,
                 # QGIS 3.22 warns about later versions.
                 dataset_options={"VERSION": "1.2"} if driver == "GPKG" else None,
                 layer_options=settings,
@@ -80,7 +78,8 @@ def _geometry(layer: Layer) -> tuple[str, pa.Array]:
     if present == {3, 6}:
         shapes[kinds == 3] = shapely.multipolygons(shapes[kinds == 3, None])
         present = {6}
-    kind = _GEOMETRY_TYPES.get(max(present, default=0)) if len(present) < 2 else None
+    usual = 0 if layer.name == "panicles" else 3
+    kind = _GEOMETRY_TYPES.get(max(present, default=usual)) if len(present) < 2 else None
     suffix = " Z" if shapely.has_z(shapes).any() else ""
     wkb = pa.array(shapely.to_wkb(shapes), pa.binary())
     return kind + suffix if kind else "Unknown", wkb

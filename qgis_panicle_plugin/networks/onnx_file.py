@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import onnx
@@ -26,7 +27,7 @@ def export_network(network: REUYOLO) -> onnx.ModelProto:
             optimize=False,
             verbose=False,
         )
-    graph = program.model_proto
+    graph = cast(torch.onnx.ONNXProgram, program).model_proto
     # The exporter notes source paths and stack traces on everything.
     inner = graph.graph
     for part in (inner, *inner.node, *inner.input, *inner.output, *inner.initializer):

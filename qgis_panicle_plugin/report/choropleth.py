@@ -1,56 +1,61 @@
-"""Draws the plots as a PNG map of yield, or of density where no plot has a yield."""
+"""Draws plots as a map, coloured by one measure."""
 
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
-from matplotlib import colormaps
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from shapely.plotting import patch_from_polygon
 
+from ..counting.plots import Plots
 from ..ground import Ground
 from ..layers.layer import Layer
 from ..options import Unit
 
 MOST_LABELS = 150
-_HATCHED = {"facecolor": "white", "edgecolor": "0.4", "hatch": "////", "linewidth": 0.5}
+# More shapes than this make an SVG that browsers labour over.
+MOST_OUTLINES = 3000
+_HATCHED: dict[str, Any] = {"facecolor": "white", "edgecolor": "0.4", "hatch": "////"}
 
 
-def draw_choropleth(plots: Layer, ground: Ground, unit: Unit, path: Path) -> None:
-    field, title = unit.field, f"Yield ({unit.label})"
-    if plots.table[field].null_count == plots.table.num_rows:
-        field, title = "density", "Panicles per m²"
-    shapes = shapely.force_2d(ground.adopt(np.array(plots.shapes), plots.crs))
-    drawn = np.isfinite(shapely.area(shapes)) & (shapely.area(shapes) > 0)
-    shapes = shapes[drawn]
-    values = plots.table[field].to_numpy().astype(float)[drawn]
+def choropleth(layer: Layer, unit: Unit) -> Figure:
+    """Of yield, or of density where no plot has a yield."""
+    values = layer.numbers(layer.column(None, "yield_t_ha")) * unit.per_t_ha
+    title, decimals = f"Yield ({unit.label})", int(unit.per_t_ha == 1)
+    if np.isnan(values).all():
+        values, title, decimals = layer.numbers(layer.column("density")), "Panicles per m²", 0
+    ground = Ground.of(layer.crs)
+    shapes = Plots.of(layer, ground or Ground(None, 1)).shapes
+    drawn = shapely.area(shapes) > 0
+    shapes, values = shapes[drawn], values[drawn]
     origin = shapely.total_bounds(shapes)[:2]
-    to_metres = ground.jacobians(origin[None])[0]
-    shapes = shapely.transform(shapes, lambda xy: (xy - origin) @ to_metres.T)
+    metres = np.linalg.norm(ground.jacobians(origin[None])[0], axis=0) if ground else 1
+    shapes = shapely.transform(shapes, lambda xy: (xy - origin) * metres)
     known = ~np.isnan(values)
 
-    figure = Figure((8, 7), dpi=150, layout="compressed")
-    axes = figure.subplots(subplot_kw={"aspect": 1, "xlabel": "m east", "ylabel": "m north"})
-    filled = PatchCollection(
-        [patch_from_polygon(shape) for shape in shapes[known]],
-        array=values[known],
-        cmap=colormaps["viridis"],
-    )
+    width, height = np.ptp(shapely.get_coordinates(shapes), axis=0)
+    figure = Figure((8, np.clip(6.6 * height / width, 2.5, 8)), dpi=150, layout="compressed")
+    axes = figure.subplots(subplot_kw={"aspect": 1})
+    if ground:
+        axes.set(xlabel="m east", ylabel="m north")
+    many = len(shapes) > MOST_OUTLINES
+    patches = [patch_from_polygon(shape) for shape in shapes[known]]
+    filled = PatchCollection(patches, array=values[known], cmap="viridis", rasterized=many)
     axes.add_collection(filled)
-    figure.colorbar(filled, label=title, shrink=0.8)
+    figure.colorbar(filled, label=title)
     if not known.all():
         empty = [patch_from_polygon(shape) for shape in shapes[~known]]
-        axes.add_collection(PatchCollection(empty, **_HATCHED))
-        figure.legend(handles=[Patch(label="No data", **_HATCHED)], loc="outside lower right")
-    if known.sum() <= MOST_LABELS:
+        axes.add_collection(PatchCollection(empty, rasterized=many, **_HATCHED))
+        key = Patch(label="No data", **_HATCHED)
+        axes.legend(handles=[key], loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
+    if 0 < known.sum() <= MOST_LABELS:
+        light = np.quantile([np.nanmin(values), np.nanmax(values)], 0.6)
         for point, value in zip(
             shapely.point_on_surface(shapes[known]), values[known], strict=True
         ):
-            text = f"{value:.1f}" if field == "yield_t_ha" else f"{value:.0f}"
-            colour = "black" if filled.norm(value) > 0.6 else "white"
-            axes.text(point.x, point.y, text, ha="center", va="center", size=8, color=colour)
+            style = {"ha": "center", "va": "center", "color": "k" if value > light else "w"}
+            axes.text(point.x, point.y, f"{value:.{decimals}f}", style, size=8)
     axes.autoscale_view()
-    axes.set_title(title)
-    figure.savefig(path, bbox_inches="tight")
+    return figure

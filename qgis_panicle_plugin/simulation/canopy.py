@@ -44,7 +44,7 @@ def draw_canopy(
     size = (side_px, side_px)
     crop = cv2.resize(colours.take(parts, 0), size, interpolation=cv2.INTER_AREA)
     cover = cv2.resize((parts > 0).astype(np.float32), size, interpolation=cv2.INTER_AREA)
-    parts = cv2.resize(parts, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    parts = cv2.resize(parts, size, interpolation=cv2.INTER_NEAREST_EXACT).astype(np.int32)
     height = heights[parts]
     # Each part reads the noise at its own offset, so that blades brighten and dim along them.
     offset = rng.integers(side_px, size=(2, len(colours)))[:, parts]
@@ -162,7 +162,7 @@ def draw_ground(side_px: int, rng: np.random.Generator) -> Image:
         for _ in range(int(rng.uniform(0, 0.3) ** 2 * side_px**2 / radius**1.5)):
             length = radius * rng.uniform(1, 3)
             outline = (
-                rng.uniform(0, side_px, 2),
+                rng.uniform(0, side_px, 2).tolist(),
                 (length, length / slenderness),
                 rng.uniform(0, 180),
             )

@@ -47,7 +47,7 @@ def draw_crop(
     for top, bottom in pairwise(rows):
         for left, right in pairwise(columns):
             scenes = sources[rng.choice(len(sources), p=weights / weights.sum())].scenes
-            scene = scenes[rng.integers(len(scenes))]
+            scene = scenes[int(rng.integers(len(scenes)))]
             part = _cut(scene, (right - left, bottom - top), gsd_mm, rng)
             image[top:bottom, left:right] = part.image
             mask[top:bottom, left:right] = part.mask

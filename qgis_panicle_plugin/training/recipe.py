@@ -37,6 +37,8 @@ class Round:
 ROUNDS = (
     Round(Schedule(15, 0.01, 0.006, seed=1), views_weight=0, self_labelled=False),
     Round(Schedule(22, 0.007, 0.003, seed=2), views_weight=0.22, self_labelled=False),
+    Round(Schedule(22, 0.005, 0.0025, seed=3), views_weight=0.16, self_labelled=True),
+    Round(Schedule(24, 0.003, 0.0001, seed=4), views_weight=0.14, self_labelled=True),
 )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from ..arrays import Flags, Floats, Image
-from ..detection.boxes import decode, overlaps, suppress
+from ..detection.boxes import decode, overlaps, suppress, suppress_parts
 from ..networks.reu_yolo import REUYOLO
 from .boxed_scenes import boxed_scene
 from .crops import spotlight
@@ -15,10 +15,10 @@ from .public_rice import MASKS_GSD_MM, SEASON_GSD_MM, Photo, SeasonCrop
 from .scenes import BACKGROUND, UNKNOWN, Scene
 
 TURNS = 4
-# The mean score over the turns that makes a box a label, without and with a human mask.
-SURE, PLAUSIBLE = 0.2, 0.08
-# The share of a box's panicle pixels that better boxes must have left over.
-UNCLAIMED = 0.4
+# For a box to be a label: its mean score over the turns, and the share of its panicle pixels
+# that better boxes must have left over. Both are set for unbiased counts on the validation views.
+PHOTO_SCORE, PHOTO_UNCLAIMED = 0.22, 0.5
+CROP_SCORE, CROP_UNCLAIMED = 0.12, 0.15
 
 
 class Teacher:
@@ -29,16 +29,16 @@ class Teacher:
         """The human mask says where panicles are; the teacher only tells them apart."""
         panicles = photo.mask == 255
         boxes, _ = self._look(spotlight(photo.image, panicles), MASKS_GSD_MM)
-        diagonals = _covering(boxes[boxes[:, 4] > PLAUSIBLE], panicles)
+        diagonals = _covering(boxes[boxes[:, 4] > PHOTO_SCORE], panicles, PHOTO_UNCLAIMED)
         return boxed_scene(photo.image, panicles, diagonals, MASKS_GSD_MM, self._rng)
 
     def label_crop(self, crop: SeasonCrop) -> Scene:
         boxes, cover = self._look(crop.image, SEASON_GSD_MM)
-        panicles = cover > 0.4
-        diagonals = _covering(boxes[boxes[:, 4] > SURE], panicles)
+        panicles = cover > 0.3
+        diagonals = _covering(boxes[boxes[:, 4] > CROP_SCORE], panicles, CROP_UNCLAIMED)
         scene = boxed_scene(crop.image, panicles, diagonals, SEASON_GSD_MM, self._rng)
         near_panicle = cv2.dilate(panicles.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
-        scene.mask[(scene.mask == BACKGROUND) & (cover > 0.2) & ~near_panicle] = UNKNOWN
+        scene.mask[(scene.mask == BACKGROUND) & (cover > 0.15) & ~near_panicle] = UNKNOWN
         return replace(scene, sharp=False)
 
     @torch.inference_mode()
@@ -46,7 +46,7 @@ class Teacher:
         """Boxes, best first, and each pixel's chance of being panicle."""
         full = np.array(image.shape[1::-1])
         size = (full * gsd_mm / self._gsd_mm / 32).round().astype(int) * 32
-        small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)
         backbone, neck, head = self._network.model
         views, cover = [], np.zeros(size[::-1] // 4, np.float32)
         for turn in range(TURNS):
@@ -61,12 +61,12 @@ class Teacher:
                 boxes = np.column_stack([height - y1, x0, height - y0, x1, score])
                 height, width = width, height
             views.append(boxes * (*full / size, *full / size, 1))
-        return _agreed(views), cv2.resize(cover, full, interpolation=cv2.INTER_CUBIC)
+        return _agreed(views), cv2.resize(cover, full.tolist(), interpolation=cv2.INTER_CUBIC)
 
 
 def _agreed(views: list[Floats]) -> Floats:
     """Each box averaged over the views; a view that misses it scores zero."""
-    seeds = suppress(np.concatenate(views), 0.45)
+    seeds = suppress_parts(suppress(np.concatenate(views), 0.4), 0.8)
     sums = np.zeros_like(seeds)
     for boxes in views:
         seed, match, iou = overlaps(seeds, boxes, 0.45)
@@ -78,12 +78,12 @@ def _agreed(views: list[Floats]) -> Floats:
     return fused[np.argsort(-fused[:, 4])]
 
 
-def _covering(boxes: Floats, panicles: Flags) -> Floats:
+def _covering(boxes: Floats, panicles: Flags, share: float) -> Floats:
     """The diagonals of those boxes that cover panicle pixels which no better box has."""
     unclaimed, diagonals = panicles.copy(), []
     for x0, y0, x1, y1 in boxes[:, :4].round().astype(int).clip(0):
         rows, columns = np.nonzero(unclaimed[y0:y1, x0:x1])
-        if len(rows) < max(12, UNCLAIMED * panicles[y0:y1, x0:x1].sum()):
+        if len(rows) < max(12, share * panicles[y0:y1, x0:x1].sum()):
             continue
         falling = ((rows - rows.mean()) * (columns - columns.mean())).sum() >= 0
         diagonals.append((x0, y0, x1, y1) if falling else (x0, y1, x1, y0))

@@ -22,7 +22,7 @@ def simulated_canopy(rng: np.random.Generator) -> Scene:
 
 def dressed_canopy(leaves: Sequence[Image], rng: np.random.Generator) -> Scene:
     """Drawn panicles on real leaves: without them, empty crops teach the camera, not the plant."""
-    real = leaves[rng.integers(len(leaves))]
+    real = leaves[int(rng.integers(len(leaves)))]
     lit = real[real[..., 1] > np.percentile(real[..., 1], 80)]
     look = Look.random(rng)
     look = replace(

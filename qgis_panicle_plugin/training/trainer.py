@@ -45,12 +45,13 @@ class Crops(torch.utils.data.Dataset[dict[str, Any]]):
         side = self.schedule.crop_px
         rng = np.random.default_rng([self.schedule.seed, self.epoch, index])
         crop = draw_crop(self.sources, side, self.gsd_mm, rng)
+        quarter = (side // 4, side // 4)
         boxed, unboxed, unknown = (
-            cv2.resize(np.float32(crop.mask == value), None, None, 0.25, 0.25, cv2.INTER_AREA)
+            cv2.resize((crop.mask == value).astype(np.float32), quarter, None, 0, 0, cv2.INTER_AREA)
             for value in (BOXED, UNBOXED, UNKNOWN)
         )
         # A panicle's anchor may lie just beside its pixels.
-        doubt = cv2.dilate(np.float32(unboxed + unknown > 0.3), np.ones((3, 3), np.uint8))
+        doubt = cv2.dilate((unboxed + unknown > 0.3).astype(np.float32), np.ones((3, 3), np.uint8))
         low, high = crop.boxes[:, :2], crop.boxes[:, 2:]
         return {
             "img": crop.image.transpose(2, 0, 1),

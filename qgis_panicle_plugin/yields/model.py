@@ -1,14 +1,15 @@
-"""The yield model: a random forest held as plain numbers, leaning on the agronomic product."""
+"""A yield model as plain numbers: trees, slopes, and a share of the agronomic product."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
 from ..arrays import Floats
 from ..cards import parse_card, read_model_file
+from ..layers.layer import Layer, key
 
 FORMAT_VERSION = 1
 FEATURES = {"density": "panicles/m2", "grains": "grains/panicle", "tgw_g": "g/1000 grains"}
@@ -16,14 +17,31 @@ FEATURES = {"density": "panicles/m2", "grains": "grains/panicle", "tgw_g": "g/10
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 
 
-def product_t_ha(components: Floats) -> Floats:
-    """What the rows of (density, grains, tgw_g) would yield if every grain filled."""
-    return components.prod(1) / 1e5
+def product_t_ha(inputs: Floats) -> Floats:
+    """What rows that start (density, grains, tgw_g) would yield if every grain filled."""
+    return inputs[:, :3].prod(1) / 1e5
 
 
-def with_product(components: Floats) -> Floats:
-    """The forest's four inputs, in the float32 that scikit-learn splits on."""
-    return np.column_stack([components, product_t_ha(components)]).astype(np.float32)
+def with_product(inputs: Floats) -> Floats:
+    """What trees split on, in the float32 that they were grown with."""
+    return np.column_stack([inputs, product_t_ha(inputs)]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A further predictor: a number, or a name that is one of `levels`."""
+
+    field: str
+    levels: tuple[str, ...] = ()
+
+    def inputs(self, plots: Layer) -> Floats:
+        """One column, or one for each level; NaN where the value is missing or unknown."""
+        column = str(plots.column(self.field))
+        if not self.levels:
+            return plots.numbers(column)[:, None]
+        names = np.array([key(name) for name in plots.labels(column)])
+        matches = names[:, None] == [key(level) for level in self.levels]
+        return np.where(matches.any(1, keepdims=True), matches, np.nan)
 
 
 @dataclass(frozen=True)
@@ -40,7 +58,7 @@ class Tree:
         nodes = zip(self.feature, self.value, self.left, self.right, strict=True)
         # Children that follow their parents make every descent end.
         sound = (
-            feature == -1 or (0 <= feature <= 3 and node < left < size and node < right < size)
+            feature < 0 or (node < left < size and node < right < size)
             for node, (feature, _, left, right) in enumerate(nodes)
         )
         if not size or not all(sound):
@@ -58,36 +76,60 @@ class Tree:
 
 
 @dataclass(frozen=True)
-class YieldModel:
-    """Yield in t/ha is `forest_share` of the forest, and the rest from product x `ratio`.
+class Regression:
+    """t/ha = intercept + slopes x inputs + tree_weight x the trees' sum + ratio x the product."""
 
-    `interval` holds the two factors that give a 90% prediction interval at a new site.
-    """
+    slopes: list[float]
+    least_product: Positive
+    intercept: float = 0
+    trees: tuple[Tree, ...] = ()
+    tree_weight: float = 0
+    ratio: float = 0
+
+    def __post_init__(self) -> None:
+        if any(max(tree.feature) > len(self.slopes) for tree in self.trees):
+            raise ValueError("a tree splits on an input that the model lacks")
+
+    def predict(self, inputs: Floats) -> Floats:
+        """NaN for a row that has one."""
+        split_on, product = with_product(inputs), product_t_ha(inputs)
+        fitted = self.intercept + (inputs * self.slopes).sum(1)
+        fitted += self.tree_weight * sum(tree.predict(split_on) for tree in self.trees)
+        # Below the data that was fitted, yield must still fall to zero with the panicles.
+        fitted *= np.minimum(1, product / self.least_product)
+        return np.maximum(0, fitted + self.ratio * product)
+
+
+@dataclass(frozen=True)
+class YieldModel:
+    """`interval` holds the two factors that turn a prediction into its 90% interval."""
 
     format_version: int
     name: str
     features: dict[str, str]
+    extras: tuple[Extra, ...]
     ranges: dict[str, tuple[float, float]]
+    counted_by: Literal["camera", "ground"]
     training_data: tuple[str, ...]
     scores: dict[str, float]
-    ratio: Positive
-    forest_share: Annotated[float, msgspec.Meta(ge=0, le=1)]
-    least_product: Positive
     interval: tuple[Positive, Positive]
-    trees: Annotated[list[Tree], msgspec.Meta(min_length=1)]
+    regression: Regression
 
     def __post_init__(self) -> None:
         if self.features != FEATURES or self.ranges.keys() != FEATURES.keys():
             raise ValueError(f"its features are not {FEATURES}")
+        if len(self.regression.slopes) != 3 + sum(len(e.levels) or 1 for e in self.extras):
+            raise ValueError("its slopes do not match its features")
 
-    def predict(self, components: Floats) -> Floats:
-        """For rows of (density, grains, tgw_g); NaN where one of them is."""
-        inputs, product = with_product(components), product_t_ha(components)
-        forest = sum(tree.predict(inputs) for tree in self.trees) / len(self.trees)
-        # A forest is flat beyond its data; below it, yield must still fall to zero.
-        forest *= np.minimum(1, product / self.least_product)
-        return self.forest_share * forest + (1 - self.forest_share) * self.ratio * product
+
+def ranges_of(inputs: Floats) -> dict[str, tuple[float, float]]:
+    columns = zip(FEATURES, inputs.T, strict=False)
+    return {name: (float(values.min()), float(values.max())) for name, values in columns}
 
 
 def load_yield_model(path: Path) -> YieldModel:
     return parse_card(read_model_file(path), YieldModel, FORMAT_VERSION, path)
+
+
+def save_yield_model(model: YieldModel, path: Path) -> None:
+    path.write_bytes(msgspec.json.encode(model) + b"\n")

@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..errors import PanicleError
 from ..layers.layer import Layer, key
 from ..layers.reading import read_table
-from ..options import YieldOptions
+from ..options import TraitOptions
 from ..progress import log
 
 TRAITS = ("grains", "tgw_g")
@@ -30,7 +30,7 @@ class Traits:
     notes: list[list[str]]
 
 
-def find_traits(plots: Layer, options: YieldOptions) -> Traits:
+def find_traits(plots: Layer, options: TraitOptions) -> Traits:
     """A value for all plots comes first, then the plot's own field, then its variety's."""
     varieties = {key(name): np.array(traits, float) for name, traits in BUILT_IN.items()}
     if options.varieties:

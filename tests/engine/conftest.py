@@ -141,14 +141,18 @@ def panicle(tmp_path):
     return run
 
 
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
 @pytest.fixture
 def refused(tmp_path, capsys):
     """Runs a command that must be refused without a trace on disk, and gives its message."""
 
     def run(command, *words, output=tmp_path / "refused.gpkg"):
-        before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+        before = contents(tmp_path)
         assert main([command, *map(str, words), "-o", str(output)]) == 2
-        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+        assert contents(tmp_path) == before
         return capsys.readouterr().err.splitlines()[-1]
 
     return run

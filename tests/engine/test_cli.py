@@ -8,25 +8,37 @@ import sys
 from pathlib import Path
 
 import pytest
+import rasterio
 
 ROOT = Path(__file__).resolve().parents[2]
-WATCHED = """
+PANICLE = sys.executable, "-I", "-m", "qgis_panicle_plugin"
+WATCH = """
 import sys
 def watch(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
         print("NETWORK", flush=True)
         raise OSError("no network")
 sys.addaudithook(watch)
+"""
+WATCHED = (
+    WATCH
+    + """
 from qgis_panicle_plugin.cli import main
 try:
     main(sys.argv[1:])
 finally:
     print(*{name.split(".")[0] for name in sys.modules})
 """
+)
 
 
 def run(*words, **settings):
     return subprocess.run(words, capture_output=True, text=True, check=True, **settings).stdout
+
+
+def as_a_user():
+    """Telemetry keeps quiet on seeing CI or pytest, and this process has set YOLO_OFFLINE."""
+    return {k: v for k, v in os.environ.items() if not k.startswith(("CI", "PYTEST", "YOLO"))}
 
 
 def test_help_loads_nothing_heavy():
@@ -37,15 +49,13 @@ def test_help_loads_nothing_heavy():
 
 def test_counting_needs_no_torch_and_sends_nothing(files, canopy):
     words = "detect", files.raster(canopy), "-o", files.folder / "out.gpkg", "--device", "cpu"
-    # OpenVINO's telemetry would keep quiet on seeing CI.
-    environment = {name: value for name, value in os.environ.items() if name != "CI"}
-    printed = set(run(sys.executable, "-I", "-c", WATCHED, *words, env=environment).split())
+    printed = set(run(sys.executable, "-I", "-c", WATCHED, *words, env=as_a_user()).split())
     assert "openvino" in printed
     assert not printed & {"NETWORK", "torch", "openvino_telemetry"}
 
 
 def test_closing_the_pipe_stops_a_supervised_job_and_removes_its_drafts(tmp_path):
-    words = [sys.executable, "-I", "-m", "qgis_panicle_plugin", "--supervised", "demo", tmp_path]
+    words = [*PANICLE, "--supervised", "demo", tmp_path]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         while not json.loads(process.stdout.readline()).get("progress"):
             pass
@@ -53,6 +63,72 @@ def test_closing_the_pipe_stops_a_supervised_job_and_removes_its_drafts(tmp_path
         process.stdout.close()
         assert process.wait() == 130
     assert not list(tmp_path.iterdir())
+
+
+def limited(name, size):
+    resource = pytest.importorskip("resource")
+    return lambda: resource.setrlimit(getattr(resource, name), (size, size))
+
+
+@pytest.mark.parametrize("name", ["out.gpkg", "out.csv", "out.shp", "out.geojson", "out.xlsx"])
+def test_a_full_disk_leaves_the_earlier_result(files, name):
+    rows = range(3000)
+    plots = files.layer([files.box(x, 0, x + 1, 1) for x in rows], density=[x / 7 for x in rows])
+    output = files.text("earlier", name)
+    words = *PANICLE, "predict", plots, "-o", output, "--overwrite"
+    full = limited("RLIMIT_FSIZE", 20_000)
+    result = subprocess.run(words, capture_output=True, text=True, preexec_fn=full, check=False)
+    assert (result.returncode, output.read_text()) == (2, "earlier")
+    assert "free space" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert set(files.folder.iterdir()) == {plots, output}
+
+
+def test_killing_the_engine_leaves_the_earlier_result(files):
+    output = files.text("earlier", "trial.tif")
+    words = *PANICLE, "--supervised", "demo", files.folder, "--overwrite"
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        while not json.loads(process.stdout.readline()).get("progress"):
+            pass
+        process.kill()
+    assert output.read_text() == "earlier"
+
+
+def test_a_header_that_claims_too_much_is_refused_under_a_memory_cap(files, canopy):
+    # One strip of 15 GB, none of it in the file.
+    shape = {"width": 50_000, "height": 50_000, "count": 3, "dtype": "int16", "blockysize": 50_000}
+    place = {"crs": files.crs, "transform": files.transform}
+    path = files.folder / "huge.tif"
+    rasterio.open(path, "w", "GTiff", sparse_ok=True, compress="zstd", **shape, **place).close()
+    words = *PANICLE, "detect", path, "-o", files.folder / "out.gpkg"
+    capped = limited("RLIMIT_DATA", 2 * 2**30)
+    result = subprocess.run(words, capture_output=True, text=True, preexec_fn=capped, check=False)
+    assert result.returncode == 2
+    assert "over 4 GB" in result.stderr
+
+
+def test_help_survives_a_console_that_lacks_its_characters():
+    words = sys.executable, "-P", "-m", "qgis_panicle_plugin", "predict", "--help"
+    assert "panicles per m" in " ".join(
+        run(*words, env={**os.environ, "PYTHONIOENCODING": "ascii"}).split()
+    )
+
+
+def test_training_sends_nothing(tmp_path):
+    code = (
+        WATCH
+        + """
+from pathlib import Path
+import numpy as np
+from qgis_panicle_plugin.training import recipe, simulated
+scenes = [recipe.Source([simulated.simulated_canopy(np.random.default_rng(0))], 1)]
+schedule = recipe.Schedule(1, 0.01, 0.01, 0, steps=2, batch=2, crop_px=64)
+network = recipe.REUYOLO(recipe.Architecture(width=0.25))
+recipe.train(network, recipe.Crops(scenes, schedule, 2.5), Path(sys.argv[1]), "cpu")
+"""
+    )
+    assert "NETWORK" not in run(sys.executable, "-I", "-c", code, tmp_path, env=as_a_user())
+    assert (tmp_path / "checkpoint.safetensors").exists()
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])

@@ -5,11 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsProcessingException
+from qgis.core import QgsProcessingException, QgsSettings
 
 
 def test_the_zip_meets_the_plugin_repositorys_rules(archive):
@@ -35,6 +37,12 @@ def test_setup_builds_an_engine_that_an_upgrade_outdates(
     job = {"INPUT": trial["PLOTS"], "OUTPUT": "TEMPORARY_OUTPUT"}
     with pytest.raises(QgsProcessingException, match=r"is missing.*Set up the engine"):
         run("predictyield", **job)
+    interrupted = type(feedback)()
+    interrupted.progressChanged.connect(lambda done: done >= 20 and interrupted.cancel())
+    with pytest.raises(QgsProcessingException):
+        run("setup", interrupted, ACTION=0)
+    with pytest.raises(QgsProcessingException, match="Set up the engine"):
+        run("predictyield", **job)
     python = Path(run("setup", feedback, ACTION=0)["PYTHON"])
     assert os.environ["QGIS_CUSTOM_CONFIG_PATH"] in str(python)
     assert "Device: cpu" in feedback.textLog()
@@ -53,11 +61,40 @@ def test_setup_builds_an_engine_that_an_upgrade_outdates(
     assert not python.parents[2].exists()
 
 
+def test_setup_goes_through_qgiss_proxy(run, monkeypatch):
+    asked = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            asked.append(self.headers["Proxy-Authorization"])
+            self.send_error(403)
+
+    for name in ("PANICLE_PYTHON", "HTTPS_PROXY", "https_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PIP_RETRIES", "0")
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    with HTTPServer(("127.0.0.1", 0), Refusing) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        values = {"Enabled": True, "Host": "127.0.0.1", "Port": proxy.server_port}
+        for name, value in {**values, "User": "a@b", "Password": "c:d"}.items():
+            QgsSettings().setValue(f"proxy/proxy{name}", value)
+        try:
+            with pytest.raises(QgsProcessingException, match="the proxy"):
+                run("setup", ACTION=0)
+        finally:
+            QgsSettings().remove("proxy")
+            proxy.shutdown()
+    assert asked[0] == "Basic YUBiOmM6ZA=="
+
+
 def test_qgis_process(trial, column, tmp_path):
     # Debian's wrapper script is broken, and its QGIS must find the system's Python first.
     folder = str(Path(sys.executable).parent)
-    program = shutil.which("qgis_process.bin", path=folder) or f"{folder}/qgis_process"
-    environment = {**os.environ, "PATH": folder + os.pathsep + os.environ["PATH"]}
+    search = folder + os.pathsep + os.environ["PATH"]
+    program = shutil.which("qgis_process.bin", path=folder) or shutil.which(
+        "qgis_process", path=search
+    )
+    environment = {**os.environ, "PATH": search}
     plots = f"{trial['OUTPUT']}/trial-plots.gpkg"
     job = [f"INPUT={trial['ORTHOMOSAIC']}", f"PLOTS={plots}", "UNIT=kg_ha", "OUTPUT=out.gpkg"]
     for words in (["plugins", "enable", "panicle"], ["run", "panicle:estimateyield", "--", *job]):

@@ -3,13 +3,19 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qgis_panicle_plugin.detection.boxes import overlaps, suppress
+from qgis_panicle_plugin.detection.boxes import overlaps, suppress, suppress_parts
 
 
 def crowd(seed, count):
     rng = np.random.default_rng(seed)
     corners = rng.uniform(0, 60, (count, 2))
     return np.hstack([corners, corners + rng.uniform(3, 40, (count, 2)), rng.random((count, 1))])
+
+
+def test_a_boxed_tip_is_part_of_its_panicle_but_a_small_neighbour_is_not():
+    whole, tip, neighbour = (0, 0, 60, 30, 0.9), (38, 12, 61, 30, 0.5), (2, 20, 10, 28, 0.4)
+    kept = suppress_parts(np.array([whole, tip, neighbour]), 0.8)
+    assert kept.tolist() == [list(whole), list(neighbour)]
 
 
 def all_ious(a, b):

@@ -55,7 +55,7 @@ STORED = {
     "BigTIFF": lambda f, x: f.raster(x, bigtiff="yes"),
     "COG": lambda f, x: copied(f.raster(x), "cog.tif", "COG"),
     "VRT": lambda f, x: copied(f.raster(x), "mosaic.vrt", "VRT"),
-    "PNG": lambda f, x: copied(f.raster(x), "mosaic.png", "PNG"),
+    "world file": lambda f, x: f.raster(x, "mosaic.png", driver="PNG", worldfile="YES"),
     "awkward name": lambda f, x: f.raster(x, "水稻 été #1.tif"),
     "degrees": lambda f, x: f.raster(x, **in_crs(f, "EPSG:4326")),
     "Web Mercator": lambda f, x: f.raster(x, **in_crs(f, "EPSG:3857")),
@@ -89,10 +89,18 @@ def with_band(image, shown):
     return np.dstack([image, shown * np.uint8(255)])
 
 
+def with_external_mask(files, image, shown):
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False):
+        path = files.raster(image, mask=shown)
+    assert path.with_suffix(".tif.msk").exists()
+    return path
+
+
 MASKED = {
     "alpha": lambda f, x, m: f.raster(with_band(x, m), tags=("red", "green", "blue", "alpha")),
     "untagged alpha": lambda f, x, m: f.raster(with_band(x, m), photometric="minisblack"),
     "mask": lambda f, x, m: f.raster(x, mask=m),
+    "external mask": lambda f, x, m: with_external_mask(f, x, m),
     "nodata 0": lambda f, x, m: f.raster(filled(x, m, 0), nodata=0),
     "nodata 255": lambda f, x, m: f.raster(filled(x, m, 255), nodata=255),
     "nodata -1": lambda f, x, m: f.raster(filled(x, m, -1, np.int16), nodata=-1),
@@ -195,3 +203,19 @@ def test_real_coarse_mosaics_are_refused(shared_data, refused):
     for path in rasters:
         message = refused("detect", path)
         assert any(cause in message for cause in ("4 mm or finer", "elevation", "no scale")), path
+
+
+def test_a_folder_of_overlapping_tiles_is_one_orthomosaic(files, canopy, count):
+    (files.folder / "flight").mkdir()
+    for name, left, right, shown in (("a", 280, 640, (300, 640)), ("b", 0, 400, (0, 330))):
+        columns = np.indices((640, 640))[1]
+        opaque = (columns >= shown[0]) & (columns < shown[1])
+        tile = with_band(filled(canopy, opaque, 255), opaque)[:, left:right]
+        place = files.transform @ Affine.translation(left, 0)
+        tags = ("red", "green", "blue", "alpha")
+        files.raster(tile, f"flight/{name}.tif", transform=place, tags=tags)
+    result = count(files.folder / "flight")
+    assert (result["panicles"], result["coverage"]) == (
+        count(files.raster(canopy))["panicles"],
+        [1],
+    )

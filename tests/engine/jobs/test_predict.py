@@ -30,7 +30,7 @@ def test_an_excel_sheet_can_be_read_back(files, panicle):
     ("content", "cause"),
     [
         (CLEAN.replace("25.6", "0.0256"), "record 1: tgw_g is '0.0256', outside the 8 to 70"),
-        (CLEAN.replace("300", "3000000"), "Check its unit"),
+        (CLEAN.replace("300", "3000000"), "per m², not per plot, mu or hectare"),
         (CLEAN.replace("90", "ninety"), "record 2: grains is 'ninety', which is not a number"),
         (CLEAN.replace("300", '"1,200"'), "decimals or thousands"),
         (CLEAN.replace("25.6", "25,6"), "more cells than the header"),

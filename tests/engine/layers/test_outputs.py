@@ -1,5 +1,6 @@
 import pytest
 
+from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.layers.outputs import drafts
 
 
@@ -41,3 +42,24 @@ def test_a_new_shapefile_does_not_inherit_the_old_ones_crs(files, panicle):
     output = files.layer([files.box(0, 0, 1, 1)], "out.shp")
     plots = files.layer([files.box(0, 0, 1, 1)], "plots.shp", crs=None, density=[300])
     assert panicle("predict", plots, "--overwrite", output=output).info["crs"] is None
+
+
+def test_a_layer_saved_to_the_geopackage_during_a_run_survives(files, read):
+    target = files.layer([files.box(0, 0, 1, 1)], "farm.gpkg", layer="plots", run=[1])
+    with drafts([target], [], overwrite=True) as draft:
+        files.layer([files.box(0, 0, 1, 1)], str(draft[target]), layer="plots", run=[2])
+        files.layer([files.box(0, 0, 1, 1)], "farm.gpkg", layer="notes", text=["lodged"])
+    assert (read(target, "plots")["run"], read(target, "notes")["text"]) == ([2], ["lodged"])
+
+
+def test_of_two_runs_to_one_new_file_the_later_does_not_replace_the_earlier(files):
+    target = files.folder / "out.csv"
+
+    def overlap():
+        with drafts([target], [], False) as slow, drafts([target], [], False) as quick:
+            slow[target].write_text("slow")
+            quick[target].write_text("quick")
+
+    with pytest.raises(PanicleError, match="exists"):
+        overlap()
+    assert target.read_text() == "quick"

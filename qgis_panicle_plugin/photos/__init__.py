@@ -1,0 +1,1 @@
+"""Single photos: where each was taken, what it covers, and its panicles."""

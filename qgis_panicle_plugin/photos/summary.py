@@ -1,0 +1,70 @@
+"""Turns counted photos into the photo layer, and into each plot's mean density."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from ..counting.plots import Plots
+from ..counting.tally import Counts
+from ..layers.layer import Layer
+from ..layers.results import OK, nullable
+from .footprint import WGS84
+
+
+@dataclass(frozen=True)
+class Photo:
+    """One that was left out has its reason in `status`, and no `row` among the plots."""
+
+    name: str
+    status: str = OK
+    row: int | None = None
+    gsd_mm: float = np.nan
+    panicles: float = np.nan
+    area_m2: float = np.nan
+    outline: shapely.Geometry | None = None
+
+
+def photo_layer(photos: Sequence[Photo], plot_names: pa.Array) -> Layer:
+    gsd_mm, panicles, area_m2 = np.array([(p.gsd_mm, p.panicles, p.area_m2) for p in photos]).T
+    columns = {
+        "photo": [photo.name for photo in photos],
+        "plot": plot_names.take(pa.array([photo.row for photo in photos], pa.int64())),
+        "gsd_mm": nullable(gsd_mm, 3),
+        "panicles": nullable(panicles, 0),
+        "area_m2": nullable(area_m2, 4),
+        "density": nullable(panicles / area_m2, 3),
+        "status": [photo.status for photo in photos],
+    }
+    outlines = np.array([photo.outline for photo in photos], object)
+    placed = not shapely.is_missing(outlines).all()
+    return Layer("photos", pa.table(columns), outlines if placed else None, WGS84.crs)
+
+
+def plot_counts(
+    photos: Sequence[Photo], rows: int, plots: Plots | None
+) -> tuple[Counts, dict[str, pa.Array]]:
+    """The counts, and the columns that only photos have."""
+    by_plot = defaultdict(list)
+    for photo in photos:
+        if photo.row is not None:
+            by_plot[photo.row].append(photo)
+    panicles, density, error, coverage, area_m2 = np.full((5, rows), np.nan)
+    if plots:
+        area_m2 = plots.ground.areas_m2(plots.shapes)
+    for row, taken in by_plot.items():
+        densities = np.array([photo.panicles / photo.area_m2 for photo in taken])
+        panicles[row], density[row] = sum(photo.panicles for photo in taken), densities.mean()
+        if len(taken) > 1:
+            error[row] = densities.std(ddof=1) / np.sqrt(len(taken))
+        outlines = [photo.outline for photo in taken]
+        if plots and area_m2[row] and all(outlines):
+            seen = shapely.union_all(outlines).intersection(plots.shapes[row])
+            coverage[row] = seen.area / plots.shapes[row].area
+    numbers = [len(by_plot.get(row, ())) for row in range(rows)]
+    notes = [[] if number else ["no photos"] for number in numbers]
+    extra = {"density_se": nullable(error, 3), "photos": pa.array(numbers)}
+    return Counts(panicles, area_m2, coverage, density, notes), extra

@@ -1,0 +1,80 @@
+"""The report's charts."""
+
+import base64
+import io
+import math
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps, rc_context
+from matplotlib.figure import Figure
+
+from .design import Measure
+from .response import Response
+
+MOST_VARIETIES = 24
+
+
+def data_url(figure: Figure) -> str:
+    """As SVG whose text the browser sets, since it has fonts for any script and we do not."""
+    content = io.BytesIO()
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(content, format="svg", bbox_inches="tight")
+    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+
+
+def _plain(text: str) -> str:
+    """matplotlib would typeset whatever stands between dollar signs."""
+    return text.replace("$", r"\$")
+
+
+def treatment_bars(plots: pd.DataFrame, measure: Measure, nitrogen_field: str) -> Figure:
+    """A bar for each treatment's mean, and a dot for each of its plots."""
+    varieties = list(plots["variety"].unique())
+    levels = list(plots.sort_values(["rate", "nitrogen"])["nitrogen"].unique())
+    figure = Figure((8, 3.2), layout="constrained")
+    axes = figure.subplots(subplot_kw={"ylabel": measure.label})
+    width, bars = 0.8 / len(levels), []
+    for index, level in enumerate(levels):
+        own = plots[plots["nitrogen"] == level]
+        x = own["variety"].map(varieties.index).astype(float) - 0.4 + (index + 0.5) * width
+        means = own[measure.column].groupby(x).mean()
+        colour = colormaps["YlGn"](0.25 + 0.6 * (index + 1) / len(levels))
+        bars.append(axes.bar(means.index, means, width * 0.92, color=colour))
+        axes.plot(x, own[measure.column], ".", color="0.15", markersize=4)
+    names = [_plain(name) or "All plots" for name in varieties]
+    axes.set_xticks(range(len(names)), names, rotation=90 if len(names) > 6 else 0)
+    axes.spines[["top", "right"]].set_visible(False)
+    if any(levels):
+        labels = list(map(_plain, levels))
+        axes.legend(
+            bars, labels, title=_plain(nitrogen_field), bbox_to_anchor=(1, 1), frameon=False
+        )
+    return figure
+
+
+def response_curves(
+    plots: pd.DataFrame, fits: Sequence[Response], measure: Measure, nitrogen_field: str
+) -> Figure:
+    columns = min(4, len(fits))
+    rows = math.ceil(len(fits) / columns)
+    figure = Figure((8, 0.5 + 2.4 * rows), layout="constrained")
+    panels = np.ravel(figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False))
+    for axes, fit in zip(panels, fits, strict=False):
+        own = plots[plots["variety"] == fit.variety]
+        axes.axvspan(*fit.optimum_interval, color="#e69f00", alpha=0.15, linewidth=0)
+        axes.axvline(fit.optimum, color="#e69f00")
+        band = fit.fitted - fit.reach, fit.fitted + fit.reach
+        axes.fill_between(fit.rates, *band, color="#0072b2", alpha=0.2, linewidth=0)
+        axes.plot(fit.rates, fit.fitted, color="#0072b2")
+        axes.plot(own["rate"], own[measure.column], ".", color="0.15")
+        axes.set_title(_plain(fit.variety), size=10)
+        axes.spines[["top", "right"]].set_visible(False)
+    for spare in panels[len(fits) :]:
+        spare.set_visible(False)
+    figure.supxlabel(_plain(nitrogen_field), size=10)
+    figure.supylabel(measure.label, size=10)
+    return figure

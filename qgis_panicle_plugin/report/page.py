@@ -1,0 +1,89 @@
+"""Puts the report together as one HTML file that needs no other."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from ..layers.layer import Layer
+from ..layers.results import OK, record_of
+from ..options import UNITS, ImageryOptions, ReportOptions
+from . import figures
+from .anova import OUTLYING, Anova, analyse, robust_scores
+from .chips import cut_chips
+from .choropleth import choropleth
+from .design import Trial
+from .response import responses
+
+CHIPS = 6
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where the chips come from."""
+
+    ortho: str
+    imagery: ImageryOptions
+    points: str
+
+
+def write_report(
+    layer: Layer,
+    options: ReportOptions,
+    plot_field: str | None,
+    evidence: Evidence | None,
+    path: Path,
+) -> None:
+    trial = Trial.of(layer, options, plot_field)
+    main, nitrogen = trial.measures[0], trial.fields.get("nitrogen", "")
+    complete = {measure: trial.complete(measure) for measure in trial.measures}
+    analyses = {measure: analyse(plots, measure.column) for measure, plots in complete.items()}
+    plots, analysis = complete[main], analyses[main]
+    scores = (
+        analysis.residuals if isinstance(analysis, Anova) else robust_scores(plots[main.column])
+    )
+    outliers = plots.assign(score=scores)[scores.abs() > OUTLYING]
+    outliers = outliers.sort_values("score", key=abs, ascending=False)
+    few = plots["variety"].nunique() <= figures.MOST_VARIETIES
+    fits = responses(plots, main.column) if few else []
+    bars = [
+        figures.treatment_bars(own, measure, nitrogen)
+        for measure, own in complete.items()
+        if few and 0 < own["nitrogen"].nunique() <= figures.MOST_VARIETIES
+    ]
+    curves = figures.response_curves(plots, fits, main, nitrogen) if fits else None
+    chips = []
+    if evidence:
+        rows = _chip_rows(trial.plots, outliers)
+        chips = cut_chips(evidence.ortho, evidence.imagery, evidence.points, layer, rows)
+    mapped = layer.shapes is not None
+
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    page = template.render(
+        title=options.title,
+        trial=trial,
+        main=main,
+        analysed=len(plots),
+        analyses=analyses,
+        map=figures.data_url(choropleth(layer, UNITS[options.unit])) if mapped else None,
+        bars=list(map(figures.data_url, bars)),
+        fits=fits,
+        curves=figures.data_url(curves) if curves else None,
+        outliers=outliers,
+        doubts=trial.plots[~trial.plots["status"].isin([OK, ""])].groupby("status")["plot"],
+        chips=chips,
+        record=record_of(layer),
+        version=version("qgis-panicle-plugin"),
+    )
+    path.write_text(page, "utf-8")
+
+
+def _chip_rows(plots: pd.DataFrame, outliers: pd.DataFrame) -> list[int]:
+    """The worst outliers, and plots from the thinnest to the densest."""
+    ranked = plots["density"].dropna().sort_values().drop(outliers.index[:3], errors="ignore").index
+    count = min(len(ranked), CHIPS - len(outliers[:3]))
+    return [*outliers.index[:3], *ranked[np.linspace(0, len(ranked) - 1, count).astype(int)]]

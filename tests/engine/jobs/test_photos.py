@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+import shapely
+from PIL import ExifTags, Image
+from pyproj import Transformer
+
+from qgis_panicle_plugin.options import PhotoOptions
+from qgis_panicle_plugin.photos.footprint import Footprint
+from qgis_panicle_plugin.photos.tags import read_tags
+
+# 640 x 480 pixels behind a 54 mm-equivalent lens: 2 mm pixels from 2 m.
+CROP = "--canopy-m", 1
+
+
+@pytest.fixture
+def shoot(files, canopy):
+    to_lon_lat = Transformer.from_crs(files.crs, 4326, always_xy=True).transform
+
+    def save(name, at=(1, 1), top=0, **changes):
+        exif, path = Image.Exif(), files.folder / "photos" / name
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = 54
+        if at:
+            lon, lat = to_lon_lat(*files.box(*at, *at).bounds[:2])
+            parts = [(int(x), int(x * 60 % 60), round(x * 3600 % 60, 5)) for x in (lat, lon)]
+            exif.get_ifd(ExifTags.IFD.GPSInfo).update({1: "N", 2: parts[0], 3: "E", 4: parts[1]})
+        tags = {"RelativeAltitude": "+3.00", "GimbalPitchDegree": -89.9, "GimbalYawDegree": 0}
+        xmp = " ".join(f'drone-dji:{k}="{v}"' for k, v in (tags | changes).items() if v is not None)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(canopy[top : top + 480]).save(path, exif=exif, xmp=xmp.encode(), quality=97)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def plots(files):
+    boxes = [files.box(x, 0, x + 2, 2) for x in (0, 2, 4)]
+    return files.layer(boxes, plot_id=[1, 2, 3], variety=["Lianyu124"] * 3)
+
+
+def test_photos_are_placed_counted_and_averaged(files, shoot, plots, panicle, read, canopy):
+    shoot("a.jpg")
+    shoot("b.jpg", top=160)
+    shoot("c.JPG", at=(3, 1), GimbalYawDegree=90)
+    shoot("oblique.jpg", GimbalPitchDegree=-45)
+    shoot("DJI_1_T.jpg")
+    shoot("lost.jpg", at=None)
+    shoot("road.jpg", at=(50, 1))
+    shoot("high.jpg", RelativeAltitude=30)
+    shoot("bare.jpg", RelativeAltitude=None)
+    files.text("not a photo", "photos/broken.jpg")
+    copies = files.folder / "copies"
+    output = panicle("photos", files.folder / "photos", plots, *CROP, "--annotated", copies).path
+    result, listed = read(output, "plots"), read(output, "photos")
+    photos = {row["photo"]: row for row in listed.table.to_pylist()}
+    reasons = {"oblique": "45°", "DJI_1_T": "thermal", "lost": "no position", "road": "no plots"}
+    reasons |= {"high": "4 mm or finer", "bare": "no height", "broken": "not a readable"}
+    for name, reason in reasons.items():
+        assert reason in photos[f"{name}.jpg"]["status"]
+    a, b = (photos[name]["density"] for name in ("a.jpg", "b.jpg"))
+    mosaic = len(panicle("detect", files.raster(canopy[:480])).shapes) / (1.28 * 0.96)
+    assert a == pytest.approx(mosaic, rel=0.03)
+    assert result["photos"] == [2, 1, 0]
+    assert result["density"][0] == pytest.approx((a + b) / 2, abs=0.01)
+    assert result["density_se"] == [pytest.approx(abs(a - b) / 2, abs=0.01), None, None]
+    assert result["coverage"][0] == pytest.approx(1.28 * 0.96 / 4, rel=0.01)
+    assert (result["yield_t_ha"][0] > 3, result["status"][2]) == (True, "no photos")
+    assert sorted(path.name[0] for path in copies.iterdir()) == ["a", "b", "c"]
+
+
+def test_the_top_of_a_photo_points_along_its_heading(shoot):
+    tags = read_tags(shoot("east.jpg", GimbalYawDegree=90))
+    to_lon_lat = Footprint.of(tags, PhotoOptions(canopy_m=1)).to_lon_lat
+    top, right = (np.subtract(to_lon_lat @ pixel, tags.lon_lat) for pixel in ((320, 0), (640, 240)))
+    assert top[0] > 0 > right[1]
+    assert (top[1], right[0]) == pytest.approx((0, 0), abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("options", "area_m2"),
+    [
+        (CROP, 1.28 * 0.96),
+        (("--canopy-m", 0), 1.28 * 0.96 * 2.25),
+        ((*CROP, "--height-m", 2), 1.28 * 0.96 / 4),
+        ((*CROP, "--centre", 0.5), 1.28 * 0.96 / 4),
+        (("--footprint-m2", 2.23), 2.23),
+    ],
+)
+def test_the_area_is_measured_at_the_canopy(shoot, panicle, read, options, area_m2):
+    output = panicle("photos", shoot("a.jpg").parent, *options).path
+    assert read(output, "photos")["area_m2"] == [pytest.approx(area_m2, rel=0.005)]
+
+
+def test_a_photo_counts_only_inside_its_plot(shoot, plots, panicle, read):
+    output = panicle("photos", shoot("a.jpg", at=(1.9, 1)).parent, plots, *CROP).path
+    listed = read(output, "photos")
+    assert listed["area_m2"] == [pytest.approx(0.74 * 0.96, rel=0.01)]
+    assert shapely.is_valid(listed.shapes).all()
+
+
+def test_folders_name_plots_whatever_the_position(files, shoot, plots, panicle, read):
+    shoot("Plot 003/DCIM/a.jpg")
+    shoot("2/a.jpg", at=None)
+    folder = files.folder / "photos"
+    assert read(panicle("photos", folder, plots, *CROP).path, "plots")["photos"] == [0, 1, 1]
+    assert read(panicle("photos", folder, *CROP).path, "plots")["plot"] == ["2", "Plot 003/DCIM"]
+
+
+def test_the_crops_height_is_never_guessed(shoot, refused):
+    assert "--canopy-m" in refused("photos", shoot("a.jpg").parent)
+
+
+def test_real_dji_tags(shared_data):
+    tags = read_tags(shared_data / "geo" / "brighton" / "DJI_0025.JPG")
+    assert tags.lon_lat == pytest.approx((-91.993826, 46.842774), abs=1e-6)
+    assert (tags.height_m, tags.pitch, tags.yaw) == (40, -89.9, -132)
+    # A 3.61 mm lens over a sensor about 6.2 mm wide.
+    assert tags.focal_px == pytest.approx(3.61 / 6.2 * 4000, rel=0.015)
+    assert read_tags(shared_data / "geo" / "odm" / "DJI_0073.JPG").height_m is None

@@ -99,7 +99,10 @@ def _uv(offline: Sequence[str], feedback: QgsProcessingFeedback) -> str:
 
     if not fetched():
         pip = [_qgis_python(), "-m", "pip", "install", "--no-cache-dir", "--upgrade", *offline]
-        _step([*pip, "--target", str(tools), "uv>=0.8"], {**_proxy(), **os.environ}, feedback)
+        # The Python in a macOS bundle cannot find its own library without this.
+        home = {"PYTHONHOME": sys.base_prefix} if sys.platform == "darwin" else {}
+        environment = {**_proxy(), **home, **os.environ}
+        _step([*pip, "--target", str(tools), "uv>=0.8"], environment, feedback)
     return str(fetched())
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsFeatureSink,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -89,6 +90,20 @@ class Job:
         copy = self.scratch / f"{name.lower()}.gpkg"
         sources.copy_features(source, copy, self.context, self.feedback)
         return str(copy)
+
+    def plots(self, name: str, crs: QgsCoordinateReferenceSystem) -> str:
+        """As `vector`, for plots that must lie in `crs` just where QGIS shows them."""
+        plots = self.vector(name)
+        source = self.algorithm.parameterAsSource(self.values, name, self.context)
+        return plots and plots + sources.tie(source, crs, self.context)
+
+    def crs(self, name: str) -> QgsCoordinateReferenceSystem:
+        """Of a raster or vector parameter; invalid if that is empty."""
+        if self.algorithm.parameterDefinition(name).type() == "raster":
+            layer = self.algorithm.parameterAsRasterLayer(self.values, name, self.context)
+        else:
+            layer = self.layer(name)
+        return QgsCoordinateReferenceSystem() if layer is None else layer.crs()
 
     def output(self, name: str, layer: str, style: Style | None = None) -> str:
         """The file for the engine to write; empty if the output is skipped."""

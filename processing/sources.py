@@ -6,6 +6,8 @@ from pathlib import Path
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCsException,
     QgsFeatureRequest,
     QgsMapLayer,
     QgsProcessingContext,
@@ -121,6 +123,27 @@ def raster_source(
 def assigned_crs(layer: QgsRasterLayer) -> str:
     """The CRS given to the layer in the project, where that differs from the file's."""
     return crs_text(layer.crs()) if layer.crs() != layer.dataProvider().crs() else ""
+
+
+def tie(
+    source: QgsProcessingFeatureSource,
+    crs: QgsCoordinateReferenceSystem,
+    context: QgsProcessingContext,
+) -> str:
+    """Across datums, tells the engine where this QGIS puts the layer's centre in `crs`."""
+    own, extent = source.sourceCrs(), source.sourceExtent()
+    if not (own.isValid() and crs.isValid()) or extent.isNull():
+        return ""
+    if own.geographicCrsAuthId() == crs.geographicCrsAuthId() != "":
+        return ""
+    try:
+        shown = QgsCoordinateTransform(own, crs, context.transformContext()).transform(
+            extent.center()
+        )
+    except QgsCsException:
+        return ""  # The engine says what is wrong with such coordinates.
+    numbers = extent.center().x(), extent.center().y(), shown.x(), shown.y()
+    return "|tie=" + ",".join(f"{number:.10f}" for number in numbers)
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:

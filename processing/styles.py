@@ -70,7 +70,7 @@ def outline_style(layer: QgsVectorLayer) -> None:
 def _choropleth(layer: QgsVectorLayer, choices: Sequence[_Measure]) -> None:
     if not layer.isSpatial():
         return
-    measure = next((each for each in choices if _values(layer, each)), choices[-1])
+    measure = next((each for each in choices if _values(layer, each)), choices[0])
     stops = [QgsGradientStop(i / 4, QColor(colour)) for i, colour in enumerate(RAMP)][1:-1]
     ramp = QgsGradientColorRamp(QColor(RAMP[0]), QColor(RAMP[-1]), False, stops)
     bounds = _class_bounds(_values(layer, measure))

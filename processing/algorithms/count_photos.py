@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingParameterFile, QgsProcessingParameterFolderDestination
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterFolderDestination,
+)
 
 from ...qgis_panicle_plugin import commands
 from ..job import Job
@@ -36,7 +40,7 @@ class CountPhotos(EngineAlgorithm):
         return job.run(
             self.COMMAND,
             job.text(self.INPUT),
-            job.vector(self.PLOTS),
+            job.plots(self.PLOTS, QgsCoordinateReferenceSystem("EPSG:4326")),
             output=job.output(self.OUTPUT, "plots", yield_style(job.text("UNIT"))),
             photos=job.output(self.PHOTOS, "photos", outline_style)
             or str(job.scratch / "photos.csv"),

@@ -23,7 +23,8 @@ class CountPlots(EngineAlgorithm):
         self.add_output(self.OUTPUT, tr("Plot counts"), POLYGONS)
 
     def perform(self, job: Job) -> dict[str, Any]:
-        points, plots = job.vector(self.INPUT), job.vector(self.PLOTS)
-        origin = job.raster(self.IMAGERY) or job.original(self.INPUT, points)
+        points, ortho = job.vector(self.INPUT), job.raster(self.IMAGERY)
+        plots = job.plots(self.PLOTS, job.crs(self.IMAGERY if ortho else self.INPUT))
+        origin = ortho or job.original(self.INPUT, points)
         output = job.output(self.OUTPUT, "plots", density_style)
         return job.run(self.COMMAND, points, plots, output=output, imagery=origin)

@@ -21,6 +21,6 @@ class Detect(EngineAlgorithm):
         self.add_output(self.OUTPUT, tr("Panicles"), POINTS)
 
     def perform(self, job: Job) -> dict[str, Any]:
-        ortho, plots = job.raster(self.INPUT), job.vector(self.PLOTS)
+        ortho, plots = job.raster(self.INPUT), job.plots(self.PLOTS, job.crs(self.INPUT))
         output = job.output(self.OUTPUT, "panicles", panicle_style)
         return job.run(self.COMMAND, ortho, plots=plots, output=output)

@@ -24,7 +24,7 @@ class EstimateYield(EngineAlgorithm):
         self.add_file(self.REPORT, tr("Report"), HTML, optional=True)
 
     def perform(self, job: Job) -> dict[str, Any]:
-        inputs = job.raster(self.INPUT), job.vector(self.PLOTS)
+        inputs = job.raster(self.INPUT), job.plots(self.PLOTS, job.crs(self.INPUT))
         plots = job.output(self.OUTPUT, "plots", yield_style(job.text("UNIT")))
         panicles = job.output(self.PANICLES, "panicles", panicle_style)
         skip = "" if panicles else "--no-panicles"

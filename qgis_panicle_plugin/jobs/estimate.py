@@ -45,8 +45,9 @@ def run(
     points = None if no_panicles else companion_path(output, panicles, "panicles")
     if points:
         check_format(points, points=True)
-    if map_png and map_png.suffix.lower() != ".png":
-        raise PanicleError(f"The map {map_png} is a PNG picture. End its name with .png.")
+    for path, suffixes in ((map_png, (".png",)), (report, (".html", ".htm"))):
+        if path and path.suffix.lower() not in suffixes:
+            raise PanicleError(f"{path} has the wrong suffix. End its name with {suffixes[0]}.")
     inputs = [ortho, plots, yields.varieties, yields.yield_model, detection.detector]
     with (
         drafts([points, output, map_png, report], inputs, overwrite) as draft,

@@ -72,6 +72,10 @@ def _joined(table: pa.Table, plots: Integers, source: str, field: str | None) ->
             f"{source} has no plot field. Name the one to join by with --book-field."
         )
     numbers = book.numbers(column)
+    if (blank := np.flatnonzero(np.isnan(numbers))).size:
+        raise PanicleError(
+            f"{source}, record {blank[0] + 1} has no {column}. Fill it in, or delete it."
+        )
     rows = {number: row for row, number in enumerate(numbers.tolist())}
     problems = {
         "twice": [number for number, times in Counter(numbers.tolist()).items() if times > 1],
@@ -79,9 +83,8 @@ def _joined(table: pa.Table, plots: Integers, source: str, field: str | None) ->
     }
     for problem, bad in problems.items():
         if len(bad):
-            which = "a record without a number" if np.isnan(bad[0]) else f"plot {bad[0]:g}"
             raise PanicleError(
-                f"{source} lists {which} {problem}. Mend the book, or the grid's rows, columns "
+                f"{source} lists plot {bad[0]:g} {problem}. Mend the book, or the grid's rows, columns "
                 "and first plot number."
             )
     if len(rows) < len(plots):

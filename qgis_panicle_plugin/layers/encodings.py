@@ -12,8 +12,10 @@ _UNSTATED = (0, 0x57)
 
 def encoding_of(content: bytes) -> str:
     usual = ["utf_8", "utf_16", "cp1252", "gb18030"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=usual, threshold=1).best()
-    return match.encoding if match else "utf_8"
+    matches = charset_normalizer.from_bytes(content, cp_isolation=usual, threshold=1)
+    # Accented UTF-8 can rank as likelier GBK, but other text is hardly ever valid UTF-8.
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    return "utf_8" if "utf_8" in fitting or not fitting else fitting[0]
 
 
 def shapefile_encoding(path: Path) -> str | None:

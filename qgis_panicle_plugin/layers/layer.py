@@ -16,7 +16,7 @@ from ..options import PLAUSIBLE, UNITS
 
 _MISSING = {"", "-", "--", "—", "–", ".", "/", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def key(name: object) -> str:
@@ -29,13 +29,17 @@ def key(name: object) -> str:
 
 @dataclass(frozen=True)
 class Layer:
-    """Arrow keeps each attribute's type and NULLs. A plain table has no `shapes`."""
+    """Arrow keeps each attribute's type and NULLs. A plain table has no `shapes`.
+
+    `tie` is a point as (x, y) here and as (x, y) where QGIS shows it over the imagery.
+    """
 
     name: str
     table: pa.Table
     shapes: Shapes | None = None
     crs: CRS | None = None
     metadata: dict[str, str] = field(default_factory=dict)
+    tie: tuple[float, ...] = ()
 
     def column(self, chosen: str | None, *usual: str) -> str | None:
         """The field that the user chose, which must exist, or else the first usual one present."""
@@ -76,14 +80,15 @@ class Layer:
         """
         values = np.full(self.table.num_rows, np.nan)
         low, high = np.multiply(PLAUSIBLE[quantity], per) if quantity else (-1e15, 1e15)
+        typed = column and pa.types.is_string(self.table[column].type)
         for row, cell in enumerate(self.texts(column) if column else ()):
             text = unicodedata.normalize("NFKC", cell).casefold().replace("\N{MINUS SIGN}", "-")
             if text in _MISSING:
                 continue
             if not _NUMBER.fullmatch(text):
                 problem = "which is not a number. Type the number alone, or leave it empty"
-            elif _THOUSANDS.fullmatch(text) and float(text.replace(",", "")) <= high:
-                problem = "where the comma could mark decimals or thousands. Write it without"
+            elif typed and _THOUSANDS.fullmatch(text) and int(re.sub("[.,]", "", text)) <= high:
+                problem = "where the mark could be for decimals or thousands. Write it without"
             elif not low <= (value := float(text.replace(",", "."))) <= high:
                 problem = (
                     f"outside the {low:g} to {high:g} that rice can have. "

@@ -69,8 +69,13 @@ def _publish(draft: Path, target: Path) -> None:
     if _is_geopackage(target):
         merge_into(target, draft)
         return
-    if target.suffix.lower() == ".shp":
-        for suffix in _SHAPEFILE_EXTRAS:
-            target.with_suffix(suffix).unlink(missing_ok=True)
-    for part in sorted(draft.parent.iterdir(), key=lambda part: part == draft):
+    parts = sorted(draft.parent.iterdir())
+    # Windows will not rename a file that is open. Finding that out first keeps a shapefile whole.
+    for old in (target.parent / part.name for part in parts):
+        if old.exists():
+            old.replace(old)
+    for part in parts:
         part.replace(target.parent / part.name)
+    if target.suffix.lower() == ".shp":
+        for suffix in set(_SHAPEFILE_EXTRAS) - {part.suffix for part in parts}:
+            target.with_suffix(suffix).unlink(missing_ok=True)

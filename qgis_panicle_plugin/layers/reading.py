@@ -1,5 +1,6 @@
 """Reads vector layers and tables, named as QGIS names them: PATH or PATH|layername=NAME."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -30,11 +31,13 @@ BATCH = 65_536
 class Source:
     path: Path
     layer: str | None
+    tie: tuple[float, ...] = ()
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        path, _, layer = text.partition("|layername=")
-        return cls(Path(path), layer or None)
+        tied = re.fullmatch(r"(.*)\|tie=((?:-?\d+\.\d+,){3}-?\d+\.\d+)", text)
+        path, _, layer = (tied[1] if tied else text).partition("|layername=")
+        return cls(Path(path), layer or None, tuple(map(float, tied[2].split(","))) if tied else ())
 
 
 @dataclass(frozen=True)
@@ -118,9 +121,8 @@ def read_layer(text: str) -> Layer:
             return Layer(text, table, metadata=metadata)
         # Unlike the Arrow reader, this one straightens curves, which shapely cannot hold.
         geometries = pyogrio.raw.read(source.path, layer, encoding, columns=[])[2]
-    return Layer(
-        text, table, shapely.from_wkb(geometries, on_invalid="fix"), _crs(info["crs"]), metadata
-    )
+    shapes = shapely.from_wkb(geometries, on_invalid="fix")
+    return Layer(text, table, shapes, _crs(info["crs"]), metadata, source.tie)
 
 
 def _crs(text: str | None) -> CRS | None:

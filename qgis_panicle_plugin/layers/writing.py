@@ -41,6 +41,10 @@ def write_layer(layer: Layer, path: Path, append: bool = False) -> None:
         settings = {"WRITE_BOM": "YES", "STRING_QUOTING": "IF_NEEDED"}
     if driver == "GPKG":
         settings = {"FID": _fid_name(table), "GEOMETRY_NAME": free_name("geom", table.column_names)}
+    if driver == "GeoJSON" and layer.crs and not layer.crs.to_epsg():
+        raise PanicleError(
+            f"{path.name} cannot hold a CRS that has no EPSG code. Save it as a GeoPackage."
+        )
     geometry = {}
     if layer.shapes is not None:
         name = free_name("geom", table.column_names)

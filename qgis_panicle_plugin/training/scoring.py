@@ -16,10 +16,11 @@ from ..detection.sweep import sweep
 from ..imagery.orthomosaic import open_orthomosaic
 from ..options import ImageryOptions
 from . import public_rice
-from .model_labels import View, boxes_of
+from .model_labels import View, boxes_of, read_views
 
 # The share of a box that must be panicle pixels for it to be on a panicle.
 ON_MASK = 0.15
+MATCH_IOU = 0.5
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,27 @@ def agreement(views: Sequence[View], found: dict[str, Floats], iou: float) -> Ag
                 pairs[label[pair]] = box[pair]
         labelled, boxed, matched = labelled + len(labels), boxed + len(cut), matched + len(pairs)
     return Agreement(labelled, boxed, matched)
+
+
+def by_set(views: Sequence[View]) -> dict[str, list[View]]:
+    sets = sorted({view.file.split("/")[0] for view in views})
+    return {name: [view for view in views if view.file.startswith(name)] for name in sets}
+
+
+def held_out_scores(detector: Detector, data: Path) -> dict[str, float]:
+    """The card's scores, on the test folders."""
+    views, photos = read_views("test"), public_rice.masked_photos(data, "test")
+    found = detect_views(detector, data, views)
+    boxes = [found[f"rice-masks/test/{photo.name}.jpg"] for photo in photos]
+    on_mask, covered = against_masks([photo.mask for photo in photos], boxes)
+    match = agreement(views, found, MATCH_IOU)
+    scores = {
+        "boxes_on_mask": on_mask,
+        "mask_in_boxes": covered,
+        "f1": match.f1,
+        "count_error": match.count_error,
+    }
+    return {name: round(value, 3) for name, value in scores.items()}
 
 
 def against_masks(masks: Sequence[Image], found: Sequence[Floats]) -> tuple[float, float]:

@@ -18,7 +18,7 @@ TURNS = 4
 # For a box to be a label: its mean score over the turns, and the share of its panicle pixels
 # that better boxes must have left over. Both are set for unbiased counts on the validation views.
 PHOTO_SCORE, PHOTO_UNCLAIMED = 0.22, 0.5
-CROP_SCORE, CROP_UNCLAIMED = 0.12, 0.15
+CROP_SCORE, CROP_UNCLAIMED = 0.1, 0.15
 
 
 class Teacher:

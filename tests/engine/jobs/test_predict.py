@@ -21,6 +21,20 @@ def test_a_table_as_people_save_it_gives_the_same_yields(files, panicle, content
     assert (result["yield_t_ha"], result["plot"]) == (expected["yield_t_ha"], ["007", "2"])
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Baë Sérü-Roçröfä", "utf-8"),
+        ("Baë Sérü-Roçröfä", "cp1252"),
+        ("龙粳31", "gbk"),
+        ("绥粳", "utf-8"),
+    ],
+)
+def test_names_keep_their_letters(files, panicle, name, encoding):
+    table = files.text(f"variety,density\n{name},300\n", encoding=encoding)
+    assert panicle("predict", table)["variety"] == [name]
+
+
 def test_an_excel_sheet_can_be_read_back(files, panicle):
     first = panicle("predict", files.text(CLEAN), output=files.folder / "yields.xlsx")
     assert panicle("predict", first.path)["yield_t_ha"] == first["yield_t_ha"]
@@ -33,6 +47,7 @@ def test_an_excel_sheet_can_be_read_back(files, panicle):
         (CLEAN.replace("300", "3000000"), "per m², not per plot, mu or hectare"),
         (CLEAN.replace("90", "ninety"), "record 2: grains is 'ninety', which is not a number"),
         (CLEAN.replace("300", '"1,200"'), "decimals or thousands"),
+        ("density;grains\n250,5;90\n1.200;90\n", "decimals or thousands"),
         (CLEAN.replace("25.6", "25,6"), "more cells than the header"),
         (CLEAN.replace("density", "ears"), "no column headed 'density'"),
         (CLEAN.replace("plot", "Grains"), "two columns"),

@@ -1,0 +1,65 @@
+"""Makes the shipped detector file from trained weights: its threshold, scores and credits."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..detection.card import FORMAT_VERSION, DetectorCard
+from ..detection.detector import Detector, DetectorFile
+from ..networks.onnx_file import export_network, save_detector
+from ..networks.reu_yolo import REUYOLO
+from ..options import DetectionOptions
+from .model_labels import read_views
+from .scoring import MATCH_IOU, agreement, by_set, detect_views, held_out_scores
+
+THRESHOLDS = np.arange(0.08, 0.6, 0.005).round(3)
+TRAINING_DATA = (
+    "Simulated canopies, drawn by Panicle",
+    "Drone photos of indica rice with panicle masks labelled by Xiao, Pan, Du, Chen, Qu, Bai and "
+    "Xu (2023), doi:10.1016/j.compag.2023.107754 (no licence stated; citation requested)",
+    "Drone crops with growth stages by Wang, Guo, Mu et al., 'Multi-Scale Spatial-Temporal Remote "
+    "Sensing Fusion for Phenology Identification in Rice Germplasm Resources' (GPL-2.0)",
+    "All boxes on those pictures are model-labelled, and so are those behind f1 and count_error",
+)
+
+
+def release(network: REUYOLO, gsd_mm: float, data: Path, path: Path) -> DetectorCard:
+    graph = export_network(network)
+
+    def saved(card: DetectorCard) -> Detector:
+        save_detector(graph, card, path)
+        return DetectorFile(DetectionOptions(detector=str(path), device="cpu")).load()
+
+    card = DetectorCard(
+        format_version=FORMAT_VERSION,
+        name="Panicle rice REU-YOLO, half width",
+        architecture=network.design,
+        gsd_mm=gsd_mm,
+        coarsest_mm=4,
+        tile_px=1024,
+        halo_px=64,
+        threshold=float(THRESHOLDS[0]),
+        overlap=0.35,
+        containment=0.8,
+        training_data=TRAINING_DATA,
+        scores={},
+    )
+    card = replace(card, threshold=_unbiased_threshold(saved(card), data))
+    card = replace(card, scores=held_out_scores(saved(card), data))
+    save_detector(graph, card, path)
+    return card
+
+
+def _unbiased_threshold(detector: Detector, data: Path) -> float:
+    """The one whose counts are nearest the labels' in both sets of validation views."""
+    views = read_views("validation")
+    found = detect_views(detector, data, views)
+
+    def bias(threshold: float) -> float:
+        kept = {file: boxes[boxes[:, 4] >= threshold] for file, boxes in found.items()}
+        return sum(
+            agreement(each, kept, MATCH_IOU).count_error ** 2 for each in by_set(views).values()
+        )
+
+    return float(min(THRESHOLDS, key=bias))

@@ -46,7 +46,13 @@ def overlaps(a: Floats, b: Floats, least: float) -> tuple[Integers, Integers, Fl
 def suppress(boxes: Floats, overlap: float) -> Floats:
     """Greedy non-maximum suppression, best first, with no cap and no time limit."""
     boxes = boxes[np.argsort(-boxes[:, 4], kind="stable")]
-    return _greedy(boxes, *overlaps(boxes, boxes, overlap)[:2])
+    # A panicle has about ten boxes. Settling the best first removes the rest without pairing them.
+    kept, step = [boxes[:0]], len(boxes) // 8 + 1
+    while len(boxes):
+        best, boxes = boxes[:step], boxes[step:]
+        kept.append(_greedy(best, *overlaps(best, best, overlap)[:2]))
+        boxes = np.delete(boxes, overlaps(boxes, kept[-1], overlap)[0], 0)
+    return np.concatenate(kept)
 
 
 def suppress_parts(boxes: Floats, containment: float) -> Floats:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from ..arrays import Floats, Image
 from ..errors import PanicleError
@@ -55,6 +56,8 @@ class OpenVinoRunner:
             "NUM_STREAMS": min(MOST_STREAMS, core.get_property("CPU", "RANGE_FOR_STREAMS")[1]),
             "INFERENCE_PRECISION_HINT": precision,
             "ENABLE_CPU_PINNING": False,
+            # Compiling takes longer than a small job does.
+            "CACHE_DIR": str(user_cache_path("panicle", appauthor=False) / "openvino"),
         }
         compiled = core.compile_model(steps.build(), "CPU", settings)
         self.workers = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))

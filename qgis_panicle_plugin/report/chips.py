@@ -16,6 +16,13 @@ from ..options import ImageryOptions
 
 SIDE_PX, GSD_MM = 480, 1.25
 PINK = (149, 45, 255)
+# With colour at full resolution, or thin boxes would fade.
+JPEG = (
+    cv2.IMWRITE_JPEG_QUALITY,
+    88,
+    cv2.IMWRITE_JPEG_SAMPLING_FACTOR,
+    cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444,
+)
 
 
 @dataclass(frozen=True)
@@ -48,8 +55,8 @@ def cut_chips(
             # Points from elsewhere have no size, and get a small square.
             reach = np.nan_to_num(np.column_stack(sizes), nan=1) * 5 / mosaic.grid.pixel_mm
             for low, high in np.stack([xy - reach, xy + reach], 1).round().astype(int).tolist():
-                cv2.rectangle(picture, low, high, PINK, 2)
-            jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
+                cv2.rectangle(picture, low, high, PINK)
+            jpeg = cv2.imencode(".jpg", picture, JPEG)[1]
             chips.append(
                 Chip(row, "data:image/jpeg;base64," + base64.b64encode(jpeg.data).decode())
             )

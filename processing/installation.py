@@ -30,7 +30,7 @@ def python() -> Path:
 
 
 def is_current() -> bool:
-    return python().exists() and _stamp().exists() and _stamp().read_text() == _fingerprint()
+    return python().exists() and _stamped().startswith(_fingerprint())
 
 
 def has_gpu() -> bool:
@@ -47,6 +47,10 @@ def remove() -> None:
 
 def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> None:
     """Safe to repeat or interrupt: the stamp goes first and returns last."""
+    extra = "[torch]" if with_torch else ""
+    if is_current() and _stamped().endswith(f":{extra}"):
+        feedback.pushInfo(tr("The engine is up to date."))
+        return
     _stamp().unlink(missing_ok=True)
     offline = ["--no-index", "--find-links", wheels] if wheels else []
     environment = {
@@ -63,17 +67,20 @@ def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> N
     venv = [uv, "venv", "--clear", "--no-project", "--python", PYTHONS, *own_python]
     _step([*venv, str(folder() / "engine")], environment, feedback)
     feedback.setProgress(20)
-    package = str(PLUGIN_FOLDER) + ("[torch]" if with_torch else "")
     build = ["--torch-backend", "auto"] if with_torch and not wheels else []
     fresh = ["--refresh-package", "qgis-panicle-plugin", "--compile-bytecode"]
     pip = [uv, "pip", "install", "--python", str(python()), *fresh, *offline, *build]
-    _step([*pip, package], environment, feedback)
-    _stamp().write_text(_fingerprint())
+    _step([*pip, f"{PLUGIN_FOLDER}{extra}"], environment, feedback)
+    _stamp().write_text(f"{_fingerprint()}:{extra}")
     feedback.setProgress(90)
 
 
 def _stamp() -> Path:
     return folder() / "installed"
+
+
+def _stamped() -> str:
+    return _stamp().read_text() if _stamp().exists() else ""
 
 
 def _fingerprint() -> str:

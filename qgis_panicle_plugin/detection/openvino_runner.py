@@ -2,6 +2,7 @@
 
 import queue
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -56,9 +57,10 @@ class OpenVinoRunner:
             "NUM_STREAMS": min(MOST_STREAMS, core.get_property("CPU", "RANGE_FOR_STREAMS")[1]),
             "INFERENCE_PRECISION_HINT": precision,
             "ENABLE_CPU_PINNING": False,
-            # Compiling takes longer than a small job does.
-            "CACHE_DIR": str(user_cache_path("panicle", appauthor=False) / "openvino"),
         }
+        # Compiling takes longer than a small job does. A cluster's home folder may be read-only.
+        with suppress(OSError):
+            settings["CACHE_DIR"] = str(user_cache_path("panicle", False, ensure_exists=True))
         compiled = core.compile_model(steps.build(), "CPU", settings)
         self.workers = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
         name = core.get_property("CPU", "FULL_DEVICE_NAME").strip()

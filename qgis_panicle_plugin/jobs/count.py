@@ -12,10 +12,11 @@ from ..errors import PanicleError
 from ..ground import Ground
 from ..layers.layer import Layer
 from ..layers.outputs import drafts
-from ..layers.reading import PointLayer, open_points, read_layer
+from ..layers.point_layer import PointLayer, open_points
+from ..layers.reading import read_layer
 from ..layers.results import log_statuses, with_results, without_any_results
 from ..layers.writing import check_format, write_layer
-from ..options import CountOptions, ImageryOptions
+from ..options import CountOptions, DetectionOptions, ImageryOptions
 from ..progress import log, track
 
 
@@ -49,7 +50,6 @@ def _count_on_imagery(
     from ..detection.detector import DetectorFile
     from ..detection.sweep import imaged_ground
     from ..imagery.orthomosaic import open_orthomosaic
-    from ..options import DetectionOptions
 
     card = DetectorFile(DetectionOptions(device="cpu")).card
     with open_orthomosaic(ortho, imagery, card.gsd_mm, coarsest_mm=np.inf) as mosaic:

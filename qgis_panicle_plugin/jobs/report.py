@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ..errors import PanicleError
 from ..layers.outputs import drafts
-from ..layers.reading import Source, read_layer, read_table
+from ..layers.reading import read_layer, read_table
+from ..layers.source import Source
 from ..options import ImageryOptions, NamingOptions, ReportOptions
 from ..progress import log
 from ..report.page import Evidence, write_report

@@ -15,7 +15,7 @@ from ..layers.writing import check_format, write_layer
 from ..options import NITROGEN_FIELDS, UNITS, DensityOptions, TraitOptions, YieldTrainingOptions
 from ..progress import log
 from ..yields import comparison
-from ..yields.calibration import WIDEST_FACTOR, interval_factors
+from ..yields.calibration import WIDEST_FACTOR, interval_factors, require_no_placeholders
 from ..yields.comparison import ALL, CROSS_VALIDATION, Score
 from ..yields.model import FEATURES, FORMAT_VERSION, Extra, YieldModel, ranges_of, save_yield_model
 from ..yields.regressors import FITS, Fit, product
@@ -45,6 +45,7 @@ def run(
         more = [extra.inputs(layer) for extra in extras]
         inputs = np.column_stack([plots.density, found.grains, found.tgw_g, *more])
         t_ha = layer.numbers(harvest, "yield_t_ha", UNITS[training.harvest_unit].per_t_ha)
+        require_no_placeholders(np.where(plots.density > 0, t_ha, np.nan), harvest)
         usable = np.isfinite(inputs).all(1) & np.isfinite(t_ha) & (plots.density > 0)
         _check_plots(table, inputs[usable], t_ha[usable], len(usable), found.notes)
         inputs, t_ha = inputs[usable], t_ha[usable]

@@ -1,7 +1,7 @@
 """Puts new layers into an existing GeoPackage, whole or not at all, leaving its others alone."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pyogrio
@@ -12,22 +12,18 @@ from ..errors import PanicleError
 ATTEMPTS = 3
 
 
+class _ChangedError(sqlite3.OperationalError):
+    def __str__(self) -> str:
+        return "another program keeps saving to it"
+
+
 def merge_into(target: Path, draft: Path) -> None:
     """Works on a copy, and writes back through SQLite, so QGIS may have the file open."""
-    merged = draft.with_name(f"merged-{draft.name}")
     try:
-        with closing(sqlite3.connect(target)) as live:
-            for _ in range(ATTEMPTS):
-                version = _version(live)
-                with closing(sqlite3.connect(merged)) as copy:
-                    live.backup(copy, progress=_give_up_if_locked)
-                _copy_layers(draft, merged)
-                # Writing back would undo whatever another program has saved since the copy.
-                if _version(live) == version:
-                    with closing(sqlite3.connect(merged)) as copy:
-                        copy.backup(live, progress=_give_up_if_locked)
-                    return
-            raise sqlite3.OperationalError("another program keeps changing it")
+        for _ in range(ATTEMPTS - 1):
+            with suppress(_ChangedError):
+                return _merge(target, draft)
+        return _merge(target, draft)
     except (sqlite3.Error, DataSourceError, DataLayerError) as error:
         raise PanicleError(
             f"{target} cannot be updated ({error}). Save any edits to it, check the free space, "
@@ -35,8 +31,30 @@ def merge_into(target: Path, draft: Path) -> None:
         ) from error
 
 
-def _version(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA data_version").fetchone()[0])
+def _merge(target: Path, draft: Path) -> None:
+    merged = draft.with_name(f"merged-{draft.name}")
+    with closing(sqlite3.connect(target)) as live:
+        version = live.execute("PRAGMA data_version").fetchall()
+        with closing(sqlite3.connect(merged)) as copy:
+            live.backup(copy, progress=_give_up_if_locked)
+        _copy_layers(draft, merged)
+        modified = _modified(target)
+        if live.execute("PRAGMA data_version").fetchall() != version:
+            raise _ChangedError
+
+        def check(status: int, remaining: int, pages: int) -> None:
+            _give_up_if_locked(status)
+            # The first page takes the write lock, after which no save can slip in.
+            if remaining == pages - 1 and _modified(target) != modified:
+                raise _ChangedError
+
+        with closing(sqlite3.connect(merged)) as copy:
+            copy.backup(live, pages=1, progress=check)
+
+
+def _modified(database: Path) -> list[int]:
+    files = database, database.with_name(f"{database.name}-wal")
+    return [file.stat().st_mtime_ns for file in files if file.exists()]
 
 
 def _give_up_if_locked(status: int, *_: int) -> None:

@@ -14,7 +14,7 @@ from ..errors import PanicleError
 from ..ground import Shapes
 from ..options import PLAUSIBLE, UNITS
 
-_MISSING = {"", "-", "--", "—", "–", ".", "/", "na", "n/a", "#n/a", "nan", "null", "none"}
+_MISSING = {"", "-", "--", "—", "–", ".", "/", "na", "n/a", "#n/a", "nan", "null"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -22,9 +22,9 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 def key(name: object) -> str:
     """A name without the case, width, spacing and punctuation that people vary."""
     text = unicodedata.normalize("NFKC", str(name)).casefold()
-    # Between digits a mark matters: line 1-23 is not line 12-3.
+    # Some marks matter: line 1-23 is not line 12-3, and +N is not -N.
     text = re.sub(r"(?<=\d)[\W_]+(?=\d)", "|", text)
-    return re.sub(r"[^\w|]|_", "", text)
+    return re.sub(r"[^\w|+]|_", "", text)
 
 
 @dataclass(frozen=True)

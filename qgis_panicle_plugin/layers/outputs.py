@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import PanicleError
 from .geopackage import merge_into
-from .reading import Source
+from .source import Source
 
 # Left from an earlier shapefile, these would misdescribe the new one.
 _SHAPEFILE_EXTRAS = (".prj", ".cpg", ".qix", ".sbn", ".sbx")

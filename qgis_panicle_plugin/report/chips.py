@@ -11,7 +11,7 @@ import shapely
 from ..counting.plots import Plots
 from ..imagery.orthomosaic import open_orthomosaic
 from ..layers.layer import Layer
-from ..layers.reading import open_points
+from ..layers.point_layer import open_points
 from ..options import ImageryOptions
 
 SIDE_PX, GSD_MM = 480, 1.25

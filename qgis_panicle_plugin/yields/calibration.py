@@ -37,6 +37,15 @@ def require_enough(measured: Floats, field: str) -> None:
         )
 
 
+def require_no_placeholders(measured: Floats, field: str) -> None:
+    """Shapefiles and spreadsheets often hold 0 for a plot that was not measured."""
+    if (zeros := np.flatnonzero(measured == 0)).size:
+        raise PanicleError(
+            f"{field} is 0 in {len(zeros)} plots, first in record {zeros[0] + 1}, which could mean "
+            "no crop or not measured. Leave those empty."
+        )
+
+
 def calibrate(estimated: Floats, measured: Floats, field: str) -> Calibration:
     usable = np.isfinite(measured) & (estimated > 0)
     estimated, measured = estimated[usable], measured[usable]

@@ -12,7 +12,7 @@ from ..layers.layer import Layer
 from ..layers.results import log_statuses, nullable, with_record, with_results
 from ..options import UNITS, YieldOptions
 from ..progress import log
-from .calibration import calibrate, require_enough
+from .calibration import calibrate, require_enough, require_no_placeholders
 from .model import FEATURES, load_yield_model
 from .traits import find_traits
 
@@ -42,6 +42,7 @@ class YieldPredictor:
         if field is None:
             return None
         values = self._plots.numbers(self._plots.column(field), quantity, per)
+        require_no_placeholders(values, field)
         require_enough(values, field)
         return values
 

@@ -84,6 +84,20 @@ def test_a_full_disk_leaves_the_earlier_result(files, name):
     assert set(files.folder.iterdir()) == {plots, output}
 
 
+def test_two_runs_at_once_share_a_geopackage_and_a_cache(files, canopy, read):
+    ortho, plots = files.raster(canopy), files.layer([files.box(0, 0, 1, 1)])
+    output = files.layer([files.box(0, 0, 1, 1)], "farm.gpkg", layer="roads", lanes=[2])
+    environment = {**os.environ, "XDG_CACHE_HOME": str(files.folder / "cache")}
+    jobs = ("detect", ortho, "--plots", plots), ("estimate", ortho, plots, "--no-panicles")
+    processes = [
+        subprocess.Popen([*PANICLE, *job, "-o", output, "--overwrite"], env=environment)
+        for job in jobs
+    ]
+    assert [process.wait() for process in processes] == [0, 0]
+    assert read(output, "plots")["panicles"] == [len(read(output, "panicles").shapes)]
+    assert read(output, "roads")["lanes"] == [2]
+
+
 def test_killing_the_engine_leaves_the_earlier_result(files):
     output = files.text("earlier", "trial.tif")
     words = *PANICLE, "--supervised", "demo", files.folder, "--overwrite"

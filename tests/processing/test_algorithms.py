@@ -132,6 +132,18 @@ def test_plots_on_another_datum_are_counted_where_qgis_shows_them(
     assert column(result["OUTPUT"], "panicles") == column(trial["PLOTS"], "panicles")[:1]
 
 
+def test_a_raster_that_only_qgis_can_read_is_copied(
+    run, trial, plots, column, feedback, monkeypatch
+):
+    # No free build of QGIS reads ECW, so GeoTIFF plays its part.
+    monkeypatch.setattr("panicle.processing.sources._QGIS_ONLY_RASTERS", {".tif"})
+    plots.setSubsetString("plot_id = 3")
+    result = run("detect", feedback, INPUT=trial["ORTHOMOSAIC"], PLOTS=plots, OUTPUT=TEMPORARY)
+    assert "Copying" in feedback.textLog()
+    expected = column(trial["PLOTS"], "panicles")[2]
+    assert len(column(result["OUTPUT"], "score")) == pytest.approx(expected, rel=0.03)
+
+
 def test_unsaved_edits_and_tables_without_geometry_are_read(run, plots, column):
     table = QgsVectorLayer("None?field=ears:double", "table", "memory")
     table.startEditing()
@@ -148,6 +160,18 @@ def test_unsaved_edits_and_tables_without_geometry_are_read(run, plots, column):
     result = run("predictyield", INPUT=plots, DENSITY_FIELD="true_count", **traits)
     plots.rollBack()
     assert column(result["OUTPUT"], "yield_t_ha")[0] == t_ha
+
+
+def test_a_result_that_is_open_in_qgis_can_be_replaced(run, trial, project, column, tmp_path):
+    job = {"INPUT": trial["PLOTS"], "TGW_G": 25, "OUTPUT": tmp_path / "out.gpkg"}
+    layer = project.addMapLayer(QgsVectorLayer(run("predictyield", GRAINS=60, **job)["OUTPUT"]))
+    light = column(layer, "yield_t_ha")
+    # Editing switches the file to write-ahead logging.
+    layer.startEditing()
+    run("predictyield", GRAINS=180, **job)
+    layer.rollBack()
+    layer.reload()
+    assert sum(column(layer, "yield_t_ha")) > 1.3 * sum(light)
 
 
 def test_the_engines_refusal_reaches_the_user(run, trial):

@@ -51,6 +51,9 @@ def test_setup_builds_an_engine_that_an_upgrade_outdates(
         trial["PLOTS"], "status"
     )
 
+    run("setup", feedback, ACTION=0)
+    assert "up to date" in feedback.textLog()
+
     with (plugin_folder / "qgis_panicle_plugin" / "__init__.py").open("a") as source:
         source.write("UPGRADED = True\n")
     with pytest.raises(QgsProcessingException, match="another version"):

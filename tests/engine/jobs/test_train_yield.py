@@ -62,6 +62,7 @@ def test_a_model_that_does_not_beat_the_mean_is_said_not_to(files, harvest, pani
     [
         ({"yield_t_ha": lambda t: t * 66.7}, [], "If it is in kg/mu, add --harvest-unit kg_mu"),
         ({"yield_t_ha": lambda t: t * 1000}, [], "If it is in kg/ha"),
+        ({"yield_t_ha": lambda t: t * (t > 6)}, [], "or not measured"),
         ({}, ["--harvest-unit", "kg_mu"], "Check --harvest-unit"),
         ({"grains": lambda _: [""] * 24}, [], "grains not given for variety B"),
         ({}, ["--extra-fields", "yield_t_ha"], "cannot predict it"),

@@ -27,3 +27,8 @@ def test_free_names_never_collide_and_fit_a_shapefile(stem, count):
 def test_names_match_across_spelling_but_lines_stay_apart():
     assert key("Lian Yu-124") == key("LIANYU124")
     assert key("line 1-23") != key("line 12-3")
+
+
+def test_treatments_that_look_alike_or_empty_stay_treatments():
+    layer = Layer("plots", pa.table({"n": ["+N", "-N", "None", "+n", "NA"]}))
+    assert layer.labels("n") == ["+N", "-N", "None", "+N", ""]

@@ -1,6 +1,7 @@
 import pytest
 
 from qgis_panicle_plugin.errors import PanicleError
+from qgis_panicle_plugin.layers import geopackage
 from qgis_panicle_plugin.layers.outputs import drafts
 
 
@@ -63,3 +64,17 @@ def test_of_two_runs_to_one_new_file_the_later_does_not_replace_the_earlier(file
     with pytest.raises(PanicleError, match="exists"):
         overlap()
     assert target.read_text() == "quick"
+
+
+def test_a_save_in_the_midst_of_a_merge_survives(files, read, monkeypatch):
+    box, copy_layers, saves = [files.box(0, 0, 1, 1)], geopackage._copy_layers, ["notes"]
+    target = files.layer(box, "farm.gpkg", layer="plots", run=[1])
+
+    def interrupted(*paths):
+        copy_layers(*paths)
+        if saves:
+            files.layer(box, "farm.gpkg", layer=saves.pop(), text=["lodged"])
+
+    monkeypatch.setattr(geopackage, "_copy_layers", interrupted)
+    geopackage.merge_into(target, files.layer(box, "draft.gpkg", layer="plots", run=[2]))
+    assert (read(target, "plots")["run"], read(target, "notes")["text"]) == ([2], ["lodged"])

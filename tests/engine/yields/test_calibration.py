@@ -50,7 +50,12 @@ def test_an_uncalibrated_interval_allows_for_hidden_panicles(files, panicle):
 
 
 @pytest.mark.parametrize(
-    ("hand", "cause"), [(("250", "300", ""), "at least 3 plots"), (("25", "30", "20"), "per m²")]
+    ("hand", "cause"),
+    [
+        (("250", "300", ""), "at least 3 plots"),
+        (("250", "300", "280", "0"), "or not measured"),
+        (("25", "30", "20"), "per m²"),
+    ],
 )
 def test_too_few_or_impossible_counts_are_refused(files, refused, hand, cause):
     table = files.text("density,hand\n" + "".join(f"200,{count}\n" for count in hand))

@@ -1,0 +1,65 @@
+"""Reads a layer of panicle points, a batch or a patch at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyogrio
+import shapely
+from pyproj import CRS
+
+from ..errors import PanicleError
+from ..ground import Ground, Shapes
+from .layer import Layer
+from .source import Source, crs_of, layer_name, opening
+
+BATCH = 65_536
+
+
+@dataclass(frozen=True)
+class PointLayer:
+    """Read in batches, since a trial has over a million panicles."""
+
+    source: Source
+    crs: CRS | None
+    metadata: dict[str, str]
+    batch_count: int
+
+    def batches(self) -> Iterator[Shapes]:
+        path, layer = self.source.path, self.source.layer
+        with (
+            opening(path),
+            pyogrio.open_arrow(
+                path, layer, columns=[], batch_size=BATCH, use_pyarrow=True
+            ) as opened,
+        ):
+            for batch in opened[1]:
+                shapes = shapely.from_wkb(batch.column(0).to_numpy(zero_copy_only=False))
+                yield self._checked(shapes)
+
+    def within(self, area: shapely.Geometry, ground: Ground) -> Layer:
+        """The points near an area, with both in the coordinates of `ground`."""
+        bounds = (Ground.of(self.crs) or ground).adopt(np.array([area]), ground.crs)[0].bounds
+        with opening(self.source.path):
+            info, table = pyogrio.read_arrow(self.source.path, self.source.layer, bbox=bounds)
+        points = self._checked(shapely.from_wkb(table[info["geometry_name"] or "wkb_geometry"]))
+        return Layer(str(self.source.path), table, ground.adopt(shapely.centroid(points), self.crs))
+
+    def _checked(self, shapes: Shapes) -> Shapes:
+        if (shapely.get_dimensions(shapes) > 0).any():
+            raise PanicleError(
+                f"{self.source.path} holds lines or polygons where panicle points were expected. "
+                "Check which layer is which."
+            )
+        return shapes
+
+
+def open_points(text: str) -> PointLayer:
+    source = Source.parse(text)
+    with opening(source.path):
+        layer = layer_name(source, "Point", "panicles")
+        info = pyogrio.read_info(source.path, layer, force_feature_count=True)
+    if info["geometry_type"] is None:
+        raise PanicleError(f"{text} is a table without points. Give a point layer.")
+    metadata, batches = info["layer_metadata"] or {}, info["features"] // BATCH + 1
+    return PointLayer(Source(source.path, layer), crs_of(info["crs"]), metadata, batches)

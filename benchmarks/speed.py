@@ -1,58 +1,127 @@
-"""Times `panicle detect` beside SAHI, with the same weights: speed.py DATA WORK [SIDE_M]
+"""Times `panicle detect` beside its peers, with the same weights: speed.py DATA WORK
 
-SAHI must be installed. Each side runs as a process of its own, start-up included, on one mosaic
-of real pixels at 1.2 mm. SAHI gets the detector's scale, its threshold and no cap on boxes.
+SAHI must be installed. The method is in docs/performance.md.
 """
 
-import os
-import subprocess
-import sys
+import argparse
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
-import pyogrio
+import pyogrio.raw
 import rasterio
-from affine import Affine
-from rasterio.windows import Window
+import shapely
+import torch
+import yaml
+from harness import EAST, NORTH, PANICLE, measure, write_mosaic
 
-from qgis_panicle_plugin.training import public_rice
+from qgis_panicle_plugin.arrays import Floats
+from qgis_panicle_plugin.detection.boxes import centres, overlaps
+from qgis_panicle_plugin.detection.detector import Detector, DetectorFile
+from qgis_panicle_plugin.detection.openvino_runner import ov
+from qgis_panicle_plugin.detection.sweep import search
+from qgis_panicle_plugin.imagery.orthomosaic import open_orthomosaic
+from qgis_panicle_plugin.options import DetectionOptions, ImageryOptions
 
-BLOCK_PX = 2560
-
-
-def write_mosaic(data: Path, path: Path, side_m: float) -> None:
-    photos = [p.image for p in public_rice.masked_photos(data, "test") if len(p.image) > BLOCK_PX]
-    gsd_m = public_rice.MASKS_GSD_MM / 1000
-    side = round(side_m / gsd_m)
-    place = {"crs": "EPSG:32652", "transform": Affine(gsd_m, 0, 500_000, 0, -gsd_m, 5_100_000)}
-    storage = {"tiled": True, "compress": "jpeg", "photometric": "ycbcr", "jpeg_quality": 90}
-    rng = np.random.default_rng(0)
-    with rasterio.open(path, "w", "GTiff", side, side, 3, dtype="uint8", **place, **storage) as out:
-        for top in range(0, side, BLOCK_PX):
-            for left in range(0, side, BLOCK_PX):
-                window = Window(left, top, BLOCK_PX, BLOCK_PX).crop(side, side)
-                photo = photos[rng.integers(len(photos))][:, rng.integers(1400) :]
-                out.write(photo[: window.height, : window.width].transpose(2, 0, 1), window=window)
-
-
-def measure(name: str, output: Path, *words: object) -> float:
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, words)], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(f"{name} failed")
-    count = pyogrio.read_info(output)["features"]
-    print(f"| {name} | {seconds:.1f} s | {usage.ru_maxrss / 1024:.0f} MB | {count:,} |", flush=True)
-    return seconds
-
-
-data, work = Path(sys.argv[1]), Path(sys.argv[2])
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path)
+parser.add_argument("work", type=Path)
+parser.add_argument("--side-m", type=float, default=30)
+parser.add_argument("--device", default="cpu", choices=("cpu", "cuda"))
+arguments = parser.parse_args()
+work, device = arguments.work, arguments.device
 work.mkdir(parents=True, exist_ok=True)
-mosaic, ours, theirs = work / "mosaic.tif", work / "panicle.gpkg", work / "sahi.gpkg"
-write_mosaic(data, mosaic, float(sys.argv[3]) if sys.argv[3:] else 20)
-detect = "-m", "qgis_panicle_plugin", "detect", mosaic, "-o", ours, "--overwrite", "--device", "cpu"
-seconds = measure("Panicle", ours, *detect)
-peer = measure("SAHI", theirs, Path(__file__).with_name("sahi_peer.py"), mosaic, theirs)
-print(f"Panicle is {peer / seconds:.1f} times as fast.")
+ortho = work / f"mosaic-{arguments.side_m:g}.tif"
+write_mosaic(arguments.data, ortho, arguments.side_m, arguments.side_m)
+file = DetectorFile(DetectionOptions(device=device))
+card = file.card
+# One pass of this size has no seams. Counts are compared in all of it but its edge.
+WHOLE_PX, EDGE_PX = 3072, 128
+
+
+def at_tile(tile_px: int, halo_px: int = card.halo_px) -> Detector:
+    file.card = replace(card, tile_px=tile_px, halo_px=halo_px)
+    detector = file.load()
+    detector.runner.batch = detector.runner._fits = 1
+    return detector
+
+
+def in_window(xy: Floats) -> int:
+    return int(((xy > EDGE_PX) & (xy < WHOLE_PX - EDGE_PX)).all(1).sum())
+
+
+def peers() -> dict[str, Path]:
+    (work / "card.json").write_bytes(msgspec.json.encode(card))
+    network = file.network().eval()
+    network.names, network.yaml = {0: "panicle"}, {"channels": 3}
+    # ultralytics loads a network only from its own pickle.
+    torch.save({"model": network, "train_args": {"task": "detect"}}, work / "same.pt")
+    models = {"SAHI, ultralytics and torch": work / "same.pt"}
+    if device == "cpu":
+        models["SAHI, ultralytics and OpenVINO"] = folder = work / "same_openvino_model"
+        model = file.model.clone()
+        model.reshape([1, 3, 640, 640])
+        ov.save_model(model, folder / "same.xml", compress_to_fp16=False)
+        facts = {"task": "detect", "stride": 32, "batch": 1, "imgsz": [640, 640]}
+        (folder / "metadata.yaml").write_text(yaml.dump(facts | {"names": network.names}))
+    return models
+
+
+def network_seconds(megapixels: float) -> float:
+    """On this many pixels of real tiles, with suppression left nothing to do."""
+    runner = DetectorFile(DetectionOptions(device=device)).load().runner
+    tiles = np.stack([whole.image[: card.tile_px, : card.tile_px]] * runner.batch)
+    with ThreadPoolExecutor(runner.workers) as pool:
+        for calls in (2 * runner.workers, 40):
+            start = time.perf_counter()
+            list(pool.map(lambda _: runner(tiles, 0.999, 0.5), range(calls)))
+    return (time.perf_counter() - start) * megapixels / (calls * tiles.size / 3e6)
+
+
+def decoding_seconds() -> float:
+    """Every block once, shared among all cores."""
+    with rasterio.open(ortho, num_threads="all_cpus") as raster:
+        start = time.perf_counter()
+        for top in range(0, raster.height, 512):
+            raster.read(window=((top, min(top + 512, raster.height)), (0, raster.width)))
+    return time.perf_counter() - start
+
+
+with open_orthomosaic(str(ortho), ImageryOptions(), card.gsd_mm, np.inf) as mosaic:
+    [whole] = mosaic.read(0, [0], WHOLE_PX)
+    expected = in_window(centres(at_tile(WHOLE_PX).find(whole.image[None])[0]))
+    # The RFYOLO paper keeps each tile's boxes, but for one of any two with an IoU over 0.9.
+    small = at_tile(512, 32)
+    tiles = small.card.tiling.cover((WHOLE_PX, WHOLE_PX))
+    boxes = np.vstack([finding.boxes for finding in search(mosaic, small, tiles)])
+    first, second, _ = overlaps(boxes, boxes, 0.9)
+    merged = in_window(centres(np.delete(boxes, second[first < second], 0)))
+    megapixels = np.prod(mosaic.grid.size) / 1e6
+    tiled = len(card.tiling.cover(mosaic.grid.size_px)) * card.tile_px**2 / 1e6
+
+output = work / "panicles.gpkg"
+commands = {"Panicle": (*PANICLE, "detect", ortho, "-o", output, "--device", device)}
+for name, weights in peers().items():
+    commands[name] = Path(__file__).with_name("sahi_peer.py"), ortho, output, weights, device
+print(f"{megapixels:.0f} megapixels at {card.gsd_mm} mm; {expected:,} panicles in the window.")
+print("| | Time | Memory | Against Panicle | Panicles | Seam error |\n|---|---|---|---|---|---|")
+ours = None
+for name, command in commands.items():
+    output.unlink(missing_ok=True)
+    cost = measure(*command)
+    ours = ours or cost.seconds
+    xy = shapely.get_coordinates(shapely.from_wkb(pyogrio.raw.read(output, columns=[])[2]))
+    error = in_window((xy - (EAST, NORTH)) * (1000, -1000) / card.gsd_mm) / expected - 1
+    print(
+        f"| {name} | {cost} | {cost.seconds / ours:.1f}× | {len(xy):,} | {error:+.1%} |", flush=True
+    )
+print(f"| RFYOLO's merge | | | | | {merged / expected - 1:+.1%} |")
+network, decoding = network_seconds(megapixels), decoding_seconds()
+print(f"The limit: {network:.1f} s of network ({megapixels / network:.0f} megapixels/s) and")
+print(f"{decoding:.1f} s of decoding. Panicle takes {ours / (network + decoding):.2f} times that,")
+print(
+    f"or {ours / (network * tiled / megapixels + decoding):.2f} with the network run on halos too."
+)

@@ -82,6 +82,21 @@ def build_parser() -> argparse.ArgumentParser:
     grid.add_argument("--corners", help='Four corners in place of OUTLINE: "x,y x,y x,y x,y".')
     grid.add_argument("--crs", help="The CRS of the corners, such as EPSG:32652.")
 
+    adapt, evaluate = job(commands.TRAIN_DETECTOR, "The detector (.onnx)."), job(commands.EVALUATE)
+    for labelled in (adapt, evaluate):
+        labelled.add_argument("images", metavar="IMAGES", help=commands.IMAGES_HELP)
+        labelled.add_argument("labels", nargs="?", metavar="LABELS", help=commands.LABELS_HELP)
+        labelled.add_argument("--areas", help=commands.AREAS_HELP)
+        labelled.add_argument("--report", type=Path, help="Also write an HTML page of the scores.")
+    evaluate.add_argument("-o", "--output", type=Path, help="Write the scores to this JSON file.")
+    evaluate.add_argument("--json", action="store_true", dest="as_json", help="Print them as JSON.")
+
+    explain = job(commands.EXPLAIN, "The GeoTIFF.")
+    explain.add_argument("ortho", metavar="ORTHO", help=commands.ORTHO_HELP)
+    explain.add_argument(
+        "--extent", help=f"{commands.EXTENT_HELP} As xmin,ymin,xmax,ymax in its CRS."
+    )
+
     train = job(commands.TRAIN_YIELD, "The model, a JSON file.")
     train.add_argument("table", metavar="TABLE", help=commands.HARVEST_HELP)
     train.add_argument("--scores", type=Path, help="Write every score to this table.")
@@ -106,7 +121,7 @@ def _add_options(parser: argparse.ArgumentParser, group: type[Options]) -> None:
             default=default,
             choices=spec.choices or None,
             metavar=None if spec.choices else spec.kind.upper(),
-            help=f"{spec.label}. {spec.help}{usual}",
+            help=f"{spec.label}. {spec.help}{usual}".replace("%", "%%"),
         )
 
 

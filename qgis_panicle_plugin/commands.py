@@ -8,6 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .options import (
+    ClusterOptions,
     CountOptions,
     DemoOptions,
     DensityOptions,
@@ -15,10 +16,14 @@ from .options import (
     DetectionOptions,
     GridOptions,
     ImageryOptions,
+    LabelOptions,
     NamingOptions,
     Options,
     PhotoOptions,
     ReportOptions,
+    SamplingOptions,
+    ShapeOptions,
+    TrainingOptions,
     TraitOptions,
     YieldOptions,
     YieldTrainingOptions,
@@ -49,6 +54,13 @@ OUTLINE_HELP = "A layer with the field's outline, or with its four corners as po
 HARVEST_HELP = "A layer, CSV or Excel table of plots with density, traits and harvested yield."
 RESULTS_HELP = "Plots that have been counted."
 CHIPS_HELP = "With the panicles, it gives the report pictures of the boxes."
+IMAGES_HELP = "An orthomosaic, or a folder of pictures labelled for YOLO, COCO or Pascal VOC."
+LABELS_HELP = (
+    "For an orthomosaic, a layer with a box or a point on every panicle in the checked areas. For "
+    "a folder, the labels' folder or COCO file, if it is not in or beside that of the pictures."
+)
+AREAS_HELP = "Polygons in which every panicle has a label, and nothing else has."
+EXTENT_HELP = "A few metres of the orthomosaic."
 _TRAITS = (
     "Yield needs grains per panicle and thousand-grain weight: one value for all plots, the "
     "fields grains and tgw_g, or a variety field and a variety table. Without them it stays "
@@ -66,13 +78,21 @@ ESTIMATE = Command(
         "imagery": ImageryOptions,
         "naming": NamingOptions,
         "design": DesignOptions,
+        "sampling": SamplingOptions,
+        "cluster": ClusterOptions,
     },
 )
 DETECT = Command(
     "detect",
     "Writes a point for each panicle in an orthomosaic.",
     "Each point has a score and the size of its box. Given plots, only they are searched.",
-    {"detection": DetectionOptions, "imagery": ImageryOptions, "naming": NamingOptions},
+    {
+        "shapes": ShapeOptions,
+        "detection": DetectionOptions,
+        "imagery": ImageryOptions,
+        "naming": NamingOptions,
+        "cluster": ClusterOptions,
+    },
 )
 COUNT = Command(
     "count",
@@ -103,6 +123,27 @@ GRID = Command(
     "Lays out a trial's plots in rows and columns, and joins its field book.",
     "The first plot is at the first corner or vertex, and its row runs towards the second.",
     {"grid": GridOptions},
+)
+TRAIN_DETECTOR = Command(
+    "train-detector",
+    "Adapts the detector to your own field, or trains a new one.",
+    "Detect, correct about 200 panicles in a few small areas, and train on those. A fifth of the "
+    "areas or photos is held out, to score the detector before and after. A cancelled run goes "
+    "on where it stopped.",
+    {"training": TrainingOptions, "imagery": ImageryOptions, "reading": LabelOptions},
+)
+EVALUATE = Command(
+    "evaluate",
+    "Scores a detector against labelled panicles.",
+    "Precision, recall and F1 are at the detector's threshold and an IoU of 0.5; mAP is COCO's, "
+    "with no cap on boxes. Count errors are by picture or area. Points give no mAP.",
+    {"detection": DetectionOptions, "imagery": ImageryOptions, "reading": LabelOptions},
+)
+EXPLAIN = Command(
+    "explain",
+    "Maps what the detector looked at, by Grad-CAM.",
+    "A raster from 0 to 1 that is high where the image raised the scores of the panicles found.",
+    {"detection": DetectionOptions, "imagery": ImageryOptions},
 )
 TRAIN_YIELD = Command(
     "train-yield",

@@ -104,10 +104,18 @@ class ImageryOptions(Options):
     )
 
 
+_DEVICE = Spec(
+    "choice",
+    "Device",
+    "Where the detector runs; auto takes a GPU if the engine can use one.",
+    choices=("auto", "cpu", "cuda", "mps"),
+)
+
+
 @dataclass(frozen=True)
 class DetectionOptions(Options):
     detector: str | None = option(
-        Spec("file", "Detector", "A Panicle detector (.onnx) in place of the shipped one.")
+        Spec("file", "Detector", "An ONNX file from Panicle or ultralytics, for the shipped one.")
     )
     confidence: float | None = option(
         Spec(
@@ -117,15 +125,119 @@ class DetectionOptions(Options):
             (0.05, 0.99),
         )
     )
-    device: str = option(
+    device: str = option(_DEVICE, "auto")
+    detector_gsd_mm: float | None = option(
+        Spec(
+            "number",
+            "Detector's pixel size in mm",
+            "The scale that the detector learnt at, for one from ultralytics, which does not say.",
+            (0.1, 100),
+        )
+    )
+
+
+@dataclass(frozen=True)
+class ClusterOptions(Options):
+    scheduler: str | None = option(
+        Spec(
+            "text",
+            "Dask scheduler",
+            "The address of a cluster whose workers can read the orthomosaic at the same path.",
+        )
+    )
+
+
+@dataclass(frozen=True)
+class SamplingOptions(Options):
+    sample: float = option(
+        Spec(
+            "number",
+            "Share of each plot to count",
+            "Below 1, a random sample is counted, and dens_lo and dens_hi give a 95% interval.",
+            (0.01, 1),
+        ),
+        1.0,
+    )
+    seed: int = option(
+        Spec("integer", "Random seed", "Another seed draws another sample.", (0, 1_000_000)), 0
+    )
+
+
+@dataclass(frozen=True)
+class ShapeOptions(Options):
+    shape: str = option(
         Spec(
             "choice",
-            "Device",
-            "Where the detector runs; auto takes a GPU if the engine can use one.",
-            choices=("auto", "cpu", "cuda", "mps"),
+            "Write panicles as",
+            "Plots are counted from points; boxes are for checking and correcting.",
+            choices=("points", "boxes"),
+            advanced=False,
         ),
-        "auto",
+        "points",
     )
+
+
+@dataclass(frozen=True)
+class LabelOptions(Options):
+    classes: str | None = option(
+        Spec(
+            "text",
+            "Classes that are panicles",
+            "Their names, or YOLO's numbers, between commas. Needed if the labels have several.",
+        )
+    )
+
+
+def _switch(label: str, *choices: str) -> Any:
+    text = "In place of the network's own, for an ablation."
+    return option(Spec("choice", label, text, choices=("usual", *choices)), "usual")
+
+
+@dataclass(frozen=True)
+class TrainingOptions(Options):
+    minutes: float = option(
+        Spec(
+            "number",
+            "Minutes to train",
+            "Scoring takes a little longer.",
+            (0.01, 10_000),
+            advanced=False,
+        ),
+        8.0,
+    )
+    network: str = option(
+        Spec(
+            "choice",
+            "Network",
+            "fine_tune goes on from the detector. The others start from nothing, and need "
+            "thousands of labels and a GPU or hours.",
+            choices=("fine_tune", "reu_yolo", "rfyolo", "yolov8"),
+        ),
+        "fine_tune",
+    )
+    detector: str | None = option(
+        Spec("file", "Detector to start from", "And to compare with. By default, the shipped one.")
+    )
+    steps: int | None = option(
+        Spec("integer", "Most steps", "Ends training before its minutes are up.", (2, 10**7))
+    )
+    detector_gsd_mm: float | None = option(
+        Spec(
+            "number",
+            "New detector's pixel size in mm",
+            "By default the starting one's, unless the labels would be too small or large at that.",
+            (0.1, 100),
+        )
+    )
+    device: str = option(_DEVICE, "auto")
+    width: float = option(
+        Spec("number", "Width of a new network", "1 is the papers' size.", (0.25, 2)), 0.5
+    )
+    block: str = _switch("Block", "ac_c2f", "c2f", "hornet")
+    pyramid: str = _switch("Pyramid pooling", "sppfcspc_g", "sppf")
+    neck: str = _switch("Neck", "mbifpn", "mbifpn_conv", "bifpn", "bifpn_small", "pan", "pan_small")
+    box_loss: str = _switch("Box loss", "inner_piou", "wise_iou", "ciou")
+    pooling: str = _switch("Reach of pooling", "global")
 
 
 @dataclass(frozen=True)

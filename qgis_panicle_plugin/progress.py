@@ -7,7 +7,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -45,15 +46,23 @@ class Supervisor(logging.Handler):
                 _thread.interrupt_main()
 
 
+@contextmanager
+def meter(total: int, label: str, unit: str) -> Iterator[Callable[[float], object]]:
+    """Gives a function that takes how many are done."""
+    supervisor = next((h for h in log.handlers if isinstance(h, Supervisor)), None)
+    if supervisor:
+        log.info("%s%s", label, "" if unit == "%" else f": {total} {unit}s")
+        yield lambda done: setattr(supervisor, "done", done / total)
+        return
+    from tqdm import tqdm
+
+    with tqdm(None, label, total, unit=unit, disable=None, leave=False) as bar:
+        yield lambda done: bar.update(int(done) - bar.n)
+
+
 def track(items: Iterable[Item], total: int, label: str, unit: str) -> Iterator[Item]:
     """Passes the items through, reporting how many are done."""
-    supervisor = next((h for h in log.handlers if isinstance(h, Supervisor)), None)
-    if supervisor is None:
-        from tqdm import tqdm
-
-        yield from tqdm(items, label, total, unit=unit, disable=None, leave=False)
-        return
-    log.info("%s: %d %ss", label, total, unit)
-    for done, item in enumerate(items, 1):
-        supervisor.done = done / total
-        yield item
+    with meter(total, label, unit) as report:
+        for done, item in enumerate(items, 1):
+            report(done)
+            yield item

@@ -46,7 +46,7 @@ arguments = parser.parse_args()
 
 if not arguments.qgis_python:
     install_qgis()
-install("--editable", ".[torch]", "--group", "dev")
+install("--editable", ".[torch,cluster]", "--group", "dev")
 if not arguments.tests_only:
     inspect(arguments.fix)
 run(tool("pytest"), ENGINE_TESTS)

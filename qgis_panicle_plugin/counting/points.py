@@ -1,44 +1,71 @@
-"""The panicle layer: one point for each box, written as the boxes are found."""
+"""The panicle layer: a point or a rectangle for each box, written as the boxes are found."""
 
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import shapely
-from pyproj import CRS
 
-from ..arrays import Floats
+from ..detection.boxes import centres, sizes
+from ..detection.sweep import Finding
+from ..ground import Shapes
+from ..imagery.orthomosaic import Orthomosaic
 from ..layers.layer import Layer
+from ..layers.point_layer import SEARCHED_KEY, UNIT_KEY
 from ..layers.writing import write_layer
 
 BATCH = 50_000
-# The layer's metadata holds the ground that was searched, as WKT, so that a later count can
-# tell a plot without panicles from a plot without imagery.
-SEARCHED_KEY = "panicle_searched"
-# And, for an image without a CRS, the metres in one unit of its coordinates.
-UNIT_KEY = "panicle_unit_m"
 
 
-class PointWriter:
-    def __init__(self, path: Path, crs: CRS | None, plot_type: pa.DataType) -> None:
-        self._path, self._crs = path, crs
+class PanicleWriter:
+    """Without a `path`, it only counts."""
+
+    def __init__(
+        self, path: Path | None, mosaic: Orthomosaic, plot_type: pa.DataType, as_boxes: bool
+    ) -> None:
+        self._path, self._mosaic, self._as_boxes = path, mosaic, as_boxes
+        self.total = self._written = 0
         self._started = False
-        self._rows = 0
-        self._xy = [np.empty((0, 2))]
-        numbers = [(name, pa.float64()) for name in ("score", "width_cm", "height_cm")]
-        self._tables = [pa.schema([*numbers, ("plot", plot_type)]).empty_table()]
+        self._boxes = [np.empty((0, 5))]
+        self._plots = [pa.array([], plot_type)]
+        self._imaged: list[shapely.Geometry] = []
 
-    def add(self, xy: Floats, scores: Floats, sizes_cm: Floats, plots: pa.Array) -> None:
-        columns = [scores.round(3), *sizes_cm.round(1).T, plots]
-        self._tables.append(pa.table(columns, schema=self._tables[0].schema))
-        self._xy.append(xy)
-        self._rows += len(xy)
-        if self._rows >= BATCH:
-            self.flush()
+    def add(self, finding: Finding, plots: pa.Array) -> None:
+        self.total += len(plots)
+        self._imaged.extend(finding.imaged)
+        self._boxes.append(finding.boxes)
+        self._plots.append(plots)
+        if self.total - self._written >= BATCH:
+            self._flush({})
 
-    def flush(self, metadata: dict[str, str] | None = None) -> None:
-        points = shapely.points(np.concatenate(self._xy))
-        layer = Layer("panicles", pa.concat_tables(self._tables), points, self._crs, metadata or {})
+    def finish(self, plots: Shapes | None) -> bool:
+        """False if there was no imagery in `plots`, or anywhere."""
+        ground = self._mosaic.ground
+        # Simplifying takes out the corners of tiles and the steps of pixels.
+        searched = self._mosaic.to_map(shapely.simplify(shapely.union_all(self._imaged), 0.75))
+        if plots is not None:
+            searched = shapely.intersection(searched, shapely.disjoint_subset_union_all(plots))
+        unit = {} if ground.crs else {UNIT_KEY: repr(ground.unit_m)}
+        self._flush({SEARCHED_KEY: shapely.to_wkt(searched, rounding_precision=-1), **unit})
+        return bool(shapely.area(searched))
+
+    def _flush(self, metadata: dict[str, str]) -> None:
+        boxes, plots, grid = (
+            np.vstack(self._boxes),
+            pa.concat_arrays(self._plots),
+            self._mosaic.grid,
+        )
+        del self._boxes[1:], self._plots[1:]
+        self._written = self.total
+        if self._path is None:
+            return
+        width_cm, height_cm = (sizes(boxes) * grid.pixel_mm / 10).round(1).T
+        fields = {"score": boxes[:, 4].round(3), "width_cm": width_cm, "height_cm": height_cm}
+        if self._as_boxes:
+            name, shapes = "boxes", self._mosaic.to_map(shapely.box(*boxes[:, :4].T))
+        else:
+            name, shapes = "panicles", shapely.points(grid.to_map(centres(boxes)))
+        table = pa.table({**fields, "plot": plots})
+        layer = Layer(name, table, shapes, self._mosaic.ground.crs, metadata)
         write_layer(layer, self._path, self._started)
-        self._started, self._rows = True, 0
-        del self._tables[1:], self._xy[1:]
+        self._started = True

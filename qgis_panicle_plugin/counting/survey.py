@@ -1,96 +1,150 @@
 """One pass over an orthomosaic that writes its panicles and tallies them by plot."""
 
+from collections.abc import Generator
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import shapely
 
-from ..detection.boxes import centres, sizes
-from ..detection.detector import Detector, DetectorFile
-from ..detection.sweep import sweep
+from ..detection.boxes import centres
+from ..detection.detector import DetectorFile
+from ..detection.journal import Journal, Search
+from ..detection.sweep import Finding, search, settle
 from ..errors import PanicleError
 from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
 from ..layers.layer import Layer
-from ..options import ImageryOptions, NamingOptions
-from ..progress import log
+from ..options import ClusterOptions, DetectionOptions, ImageryOptions, SamplingOptions
+from ..progress import log, track
 from .plots import Plots, plot_names
-from .points import SEARCHED_KEY, UNIT_KEY, PointWriter
-from .tally import Tally
+from .points import PanicleWriter
+from .sampling import CELL_PX, Sample
+from .tally import Counts, Tally
 
 
-def survey_plots(
-    ortho: str,
-    imagery: ImageryOptions,
-    detector: DetectorFile,
-    path: Path | None,
-    layer: Layer,
-    naming: NamingOptions,
-    buffer_m: float = 0,
-) -> tuple[Tally, dict[str, str]]:
-    """Searches the plots alone, and writes their panicles to `path` if there is one.
+@dataclass(frozen=True)
+class Survey:
+    """What to search, and how."""
 
-    Gives their tally, and the facts of the run.
-    """
-    card = detector.card
-    with open_orthomosaic(ortho, imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
-        tally = Tally(Plots.of(layer, mosaic.ground, buffer_m))
-        tally.plots.require_overlap(mosaic.outline(), ortho)
-        names = plot_names(layer, naming.plot_field)
-        return tally, _survey(mosaic, detector.load(), path, tally, names)
+    ortho: str
+    imagery: ImageryOptions
+    detection: DetectionOptions
+    cluster: ClusterOptions
+    plot_field: str | None
+
+    def detect(self, layer: Layer | None, path: Path, as_boxes: bool) -> None:
+        """Writes the panicles in the plots, or else in the whole raster."""
+        file = DetectorFile(self.detection)
+        with self._open(file) as mosaic:
+            tally = Tally(self._plots(layer, mosaic, 0)) if layer else None
+            self._run(mosaic, file, tally, path, as_boxes)
+
+    def count(
+        self, layer: Layer, buffer_m: float, sampling: SamplingOptions, path: Path | None
+    ) -> tuple[Counts, dict[str, str]]:
+        """Gives the plots' counts and the facts of the run, and writes any panicles to `path`."""
+        file, sampled = DetectorFile(self.detection), sampling.sample < 1
+        if sampled and file.card.architecture:
+            file.card = replace(file.card, tile_px=CELL_PX + 2 * file.card.halo_px)
+        with self._open(file) as mosaic:
+            plots = self._plots(layer, mosaic, buffer_m)
+            tally = Sample(plots, mosaic, file.card.tiling, sampling) if sampled else Tally(plots)
+            facts = self._run(mosaic, file, tally, path, as_boxes=False)
+        if sampled:
+            facts["Sample"] = f"{sampling.sample:.0%} of each plot, with seed {sampling.seed}"
+        return tally.counts(), facts
+
+    def _open(self, file: DetectorFile) -> AbstractContextManager[Orthomosaic]:
+        return open_orthomosaic(self.ortho, self.imagery, file.card.gsd_mm, file.card.coarsest_mm)
+
+    def _plots(self, layer: Layer, mosaic: Orthomosaic, buffer_m: float) -> Plots:
+        plots = Plots.of(layer, mosaic.ground, buffer_m)
+        plots.require_overlap(mosaic.outline(), self.ortho)
+        return plots
+
+    def _run(
+        self,
+        mosaic: Orthomosaic,
+        file: DetectorFile,
+        tally: Tally | Sample | None,
+        path: Path | None,
+        as_boxes: bool,
+    ) -> dict[str, str]:
+        names = plot_names(tally.plots.layer, self.plot_field) if tally else pa.array([], "string")
+        writer = PanicleWriter(path, mosaic, names.type, as_boxes)
+        with self._search(mosaic, file) as (search_tiles, device):
+            imagery = f"{Path(mosaic.name).name}, with {max(mosaic.pixel_mm):.2f} mm pixels"
+            facts = {"Orthomosaic": imagery, "Detector": file.card.describe(), "Device": device}
+            for name, fact in facts.items():
+                log.info("%s: %s", name, fact)
+            journal = Journal(mosaic, self.imagery, file.content, file.card, device)
+            with closing(_findings(mosaic, file, tally, journal, search_tiles)) as findings:
+                for finding in findings:
+                    _record(finding, mosaic, tally, names, writer)
+        has_imagery = writer.finish(tally.plots.shapes if tally else None)
+        journal.discard()
+        if not has_imagery:
+            raise PanicleError(
+                f"{mosaic.name} is masked or blank {'in every plot' if tally else 'throughout'}. "
+                "Check its alpha band and nodata value, and that it shows this field."
+            )
+        log.info("Found %s panicles.", f"{writer.total:,}")
+        return facts
+
+    def _search(
+        self, mosaic: Orthomosaic, file: DetectorFile
+    ) -> AbstractContextManager[tuple[Search, str]]:
+        if self.cluster.scheduler:
+            from ..detection.cluster import cluster_search
+
+            return cluster_search(self.cluster.scheduler, mosaic, self.imagery, file)
+        detector = file.load()
+        return nullcontext((partial(search, mosaic, detector), detector.runner.device))
 
 
-def survey_raster(ortho: str, imagery: ImageryOptions, detector: DetectorFile, path: Path) -> None:
-    card = detector.card
-    with open_orthomosaic(ortho, imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
-        _survey(mosaic, detector.load(), path, None, pa.array([], pa.string()))
-
-
-def _survey(
-    mosaic: Orthomosaic, detector: Detector, path: Path | None, tally: Tally | None, names: pa.Array
-) -> dict[str, str]:
-    imagery = f"{Path(mosaic.name).name}, with {max(mosaic.pixel_mm):.2f} mm pixels"
-    facts = {"Orthomosaic": imagery, **detector.facts()}
-    for name, fact in facts.items():
-        log.info("%s: %s", name, fact)
-    plots = tally.plots if tally else None
-    writer = PointWriter(path, mosaic.ground.crs, names.type) if path else None
-    imaged: list[shapely.Geometry] = []
-    total = 0
-    for finding in sweep(mosaic, detector, mosaic.to_pixels(plots.shapes) if plots else None):
-        boxes = finding.boxes
-        xy = np.column_stack(mosaic.grid.transform @ tuple(centres(boxes).T))
-        imaged.extend(finding.imaged)
-        labels = pa.nulls(len(xy), names.type)
-        if tally:
-            point, plot = tally.plots.locate(xy)
-            tally.add_panicles(plot)
-            tally.add_imaged(mosaic.to_map(finding.imaged))
-            # Where plots overlap, a panicle is written once, under the first.
-            order = np.lexsort((plot, point))
-            inside, first = np.unique(point[order], return_index=True)
-            boxes, xy, labels = boxes[inside], xy[inside], names.take(plot[order][first])
-        total += len(xy)
-        if writer:
-            writer.add(xy, boxes[:, 4], sizes(boxes) * mosaic.grid.pixel_mm / 10, labels)
-    searched = _searched(mosaic, imaged, plots)
-    if not searched.area:
-        raise PanicleError(
-            f"{mosaic.name} is masked or blank {'in every plot' if plots else 'throughout'}. "
-            "Check its alpha band and nodata value, and that it shows this field."
+def _findings(
+    mosaic: Orthomosaic,
+    file: DetectorFile,
+    tally: Tally | Sample | None,
+    journal: Journal,
+    search_tiles: Search,
+) -> Generator[Finding]:
+    tiling = file.card.tiling
+    if isinstance(tally, Sample):
+        tiles = tally.tiles
+    else:
+        tiles = tiling.cover(
+            mosaic.grid.size_px, mosaic.to_pixels(tally.plots.shapes) if tally else None
         )
-    if writer:
-        unit = {} if mosaic.ground.crs else {UNIT_KEY: repr(mosaic.ground.unit_m)}
-        writer.flush({SEARCHED_KEY: shapely.to_wkt(searched, rounding_precision=-1), **unit})
-    log.info("Found %s panicles.", f"{total:,}")
-    return facts
+    with closing(journal.resume(tiles, search_tiles)) as resumed:
+        found = track(resumed, len(tiles), "Detecting", "tile")
+        if not isinstance(tally, Sample):
+            yield from settle(tiling, found)
+            return
+        # Each cell stands alone: its neighbours are in the sample only by chance.
+        for each in found:
+            yield replace(each, boxes=each.boxes[tiling.depth(each.tile, centres(each.boxes)) >= 0])
 
 
-def _searched(
-    mosaic: Orthomosaic, imaged: list[shapely.Geometry], plots: Plots | None
-) -> shapely.Geometry:
-    # Simplifying takes out the corners of tiles and the steps of pixels.
-    whole = mosaic.to_map(shapely.simplify(shapely.union_all(imaged), 0.75))
-    if plots is None:
-        return whole
-    return shapely.intersection(whole, shapely.disjoint_subset_union_all(plots.shapes))
+def _record(
+    finding: Finding,
+    mosaic: Orthomosaic,
+    tally: Tally | Sample | None,
+    names: pa.Array,
+    writer: PanicleWriter,
+) -> None:
+    if tally is None:
+        writer.add(finding, pa.nulls(len(finding.boxes), names.type))
+        return
+    point, plot = tally.plots.locate(mosaic.grid.to_map(centres(finding.boxes)))
+    if isinstance(tally, Sample):
+        tally.add(finding, plot)
+    else:
+        tally.add_panicles(plot)
+        tally.add_imaged(mosaic.to_map(finding.imaged))
+    # Where plots overlap, a panicle is written once, under the first.
+    order = np.lexsort((plot, point))
+    inside, first = np.unique(point[order], return_index=True)
+    writer.add(replace(finding, boxes=finding.boxes[inside]), names.take(plot[order][first]))

@@ -18,20 +18,23 @@ FULLY_IMAGED = 0.99
 
 @dataclass(frozen=True)
 class Counts:
-    """One value for each plot, NaN where it is not known."""
+    """One value for each plot, NaN where it is not known. A sample's density has an `interval`."""
 
     panicles: Floats
     area_m2: Floats
     coverage: Floats
     density: Floats
     notes: list[list[str]]
+    interval: tuple[Floats, ...] = ()
 
     def columns(self) -> dict[str, pa.Array]:
+        ends = zip(("dens_lo", "dens_hi"), self.interval, strict=False)
         return {
             "panicles": nullable(self.panicles, 0),
             "area_m2": nullable(self.area_m2, 4),
             "coverage": nullable(self.coverage, 4),
             "density": nullable(self.density, 3),
+            **{name: nullable(end, 3) for name, end in ends},
         }
 
 
@@ -53,18 +56,7 @@ class Tally:
         np.add.at(self._imaged, plot, shapely.area(shared))
 
     def counts(self) -> Counts:
-        planar = shapely.area(self.plots.shapes)
-        coverage = np.minimum(1, self._imaged / np.where(planar > 0, planar, np.nan))
-        area_m2 = self.plots.ground.areas_m2(self.plots.shapes)
-        counted = coverage * area_m2 >= np.minimum(LEAST_IMAGED_M2, area_m2 / 2)
-        notes = np.select(
-            [planar == 0, coverage < 5e-5, ~counted, coverage < FULLY_IMAGED],
-            ["no area to count in", "no imagery", "too little imagery", "partly imaged"],
-            "",
-        )
-        panicles = np.where(counted, self._panicles, np.nan)
-        density = panicles / np.where(counted, coverage * area_m2, np.nan)
-        return Counts(panicles, area_m2, coverage, density, [[n] if n else [] for n in notes])
+        return counts_of(self.plots, self._panicles, self._imaged)
 
     def counts_without_imagery(self, hull: shapely.Geometry) -> Counts:
         """For points of unknown origin: an empty plot is a true zero only amid other points."""
@@ -81,3 +73,19 @@ class Tally:
             for each in counted
         ]
         return Counts(panicles, area_m2, np.full(len(shapes), np.nan), panicles / area_m2, notes)
+
+
+def counts_of(plots: Plots, panicles: Floats, imaged: Floats) -> Counts:
+    """`imaged` is each plot's area of imagery, in the units of its coordinates."""
+    planar = shapely.area(plots.shapes)
+    coverage = np.minimum(1, imaged / np.where(planar > 0, planar, np.nan))
+    area_m2 = plots.ground.areas_m2(plots.shapes)
+    counted = coverage * area_m2 >= np.minimum(LEAST_IMAGED_M2, area_m2 / 2)
+    notes = np.select(
+        [planar == 0, coverage < 5e-5, ~counted, coverage < FULLY_IMAGED],
+        ["no area to count in", "no imagery", "too little imagery", "partly imaged"],
+        "",
+    )
+    panicles = np.where(counted, panicles, np.nan)
+    density = panicles / np.where(counted, coverage * area_m2, np.nan)
+    return Counts(panicles, area_m2, coverage, density, [[n] if n else [] for n in notes])

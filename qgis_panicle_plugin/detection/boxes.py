@@ -1,4 +1,4 @@
-"""Boxes as rows of (x0, y0, x1, y1, score), and the suppression of duplicates among them."""
+"""Boxes as rows of (x0, y0, x1, y1, score), and the overlaps among them."""
 
 import numpy as np
 import shapely
@@ -19,7 +19,7 @@ def sizes(boxes: Floats) -> Floats:
 
 def decode(output: Floats, threshold: float) -> Floats:
     """The boxes that reach `threshold` in a network's (x y w h score, anchors) output."""
-    rows = output[:, output[4] >= threshold].T.astype(float)
+    rows = output[:, output[4] >= threshold].T
     return np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2, rows[:, 4:]])
 
 
@@ -41,18 +41,6 @@ def overlaps(a: Floats, b: Floats, least: float) -> tuple[Integers, Integers, Fl
     iou = shared / (sizes(a).prod(1)[i] + sizes(b).prod(1)[j] - shared + 1e-12)
     close = iou > least
     return i[close], j[close], iou[close]
-
-
-def suppress(boxes: Floats, overlap: float) -> Floats:
-    """Greedy non-maximum suppression, best first, with no cap and no time limit."""
-    boxes = boxes[np.argsort(-boxes[:, 4], kind="stable")]
-    # A panicle has about ten boxes. Settling the best first removes the rest without pairing them.
-    kept, step = [boxes[:0]], len(boxes) // 8 + 1
-    while len(boxes):
-        best, boxes = boxes[:step], boxes[step:]
-        kept.append(_greedy(best, *overlaps(best, best, overlap)[:2]))
-        boxes = np.delete(boxes, overlaps(boxes, kept[-1], overlap)[0], 0)
-    return np.concatenate(kept)
 
 
 def suppress_parts(boxes: Floats, containment: float) -> Floats:

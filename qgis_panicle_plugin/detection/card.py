@@ -17,9 +17,13 @@ Millimetres = Annotated[float, Meta(ge=0.1, le=100)]
 
 @dataclass(frozen=True)
 class Architecture:
-    """`width` 1 is the paper's size. Without `local_context`, pooling is global as in the paper."""
+    """`width` 1 is the papers' size. Without `local_context`, pooling is as wide as theirs."""
 
-    name: Literal["reu-yolo"] = "reu-yolo"
+    block: Literal["ac_c2f", "c2f", "hornet"] = "ac_c2f"
+    pyramid: Literal["sppfcspc_g", "sppf"] = "sppfcspc_g"
+    neck: Literal["mbifpn", "mbifpn_conv", "bifpn", "bifpn_small", "pan", "pan_small"] = "mbifpn"
+    box_loss: Literal["inner_piou", "wise_iou", "ciou"] = "inner_piou"
+    lska: bool = False
     width: Annotated[float, Meta(ge=0.25, le=2)] = 1.0
     local_context: bool = True
 
@@ -28,18 +32,26 @@ class Architecture:
         return round(self.width * 2 * 2**level) * 8
 
 
+NETWORKS = {
+    "reu_yolo": Architecture(),
+    "rfyolo": Architecture("hornet", "sppf", "pan", "wise_iou", lska=True),
+    "yolov8": Architecture("c2f", "sppf", "pan", "ciou"),
+}
+
+
 @dataclass(frozen=True)
 class DetectorCard:
     """`threshold` is the lowest score counted.
 
     Two boxes are one panicle if their IoU is over `overlap`, or if one has over `containment`
-    of its area in the other.
+    of its area in the other. A detector that Panicle did not make has no `architecture`, and
+    without `gsd_mm` it runs at each image's own pixel size.
     """
 
     format_version: int
     name: str
-    architecture: Architecture
-    gsd_mm: Millimetres
+    architecture: Architecture | None
+    gsd_mm: Millimetres | None
     coarsest_mm: Millimetres
     tile_px: Annotated[int, Meta(ge=256, le=2048, multiple_of=32)]
     halo_px: Annotated[int, Meta(ge=32, le=512)]
@@ -52,6 +64,10 @@ class DetectorCard:
     def __post_init__(self) -> None:
         if self.tile_px < 3 * self.halo_px:
             raise ValueError("the tile must be at least three halos wide")
+
+    def describe(self) -> str:
+        scale = f"{self.gsd_mm:g} mm" if self.gsd_mm else "the imagery's scale"
+        return f"{self.name}, at {scale} and confidence {self.threshold:g}"
 
     @property
     def tiling(self) -> Tiling:

@@ -2,30 +2,22 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from .. import shipped
 from ..arrays import Floats, Image
 from ..cards import parse_card, read_model_file
 from ..errors import PanicleError
 from ..options import DetectionOptions
-from .boxes import decode, suppress, suppress_parts
-from .card import FORMAT_VERSION, DetectorCard
+from .boxes import suppress_parts
+from .card import CARD_KEY, FORMAT_VERSION, DetectorCard
 from .devices import choose_device
-from .openvino_runner import OpenVinoRunner, read_onnx
+from .openvino_runner import OpenVinoRunner, keep_classes, read_onnx
+from .runner import Runner
+from .ultralytics_onnx import foreign_card
 
-
-class Runner(Protocol):
-    """A network on a device. `workers` threads may each pass it up to `batch` tiles."""
-
-    device: str
-    batch: int
-    workers: int
-
-    def __call__(self, images: Image) -> Floats:
-        """From (tile, row, column, RGB) to (tile, x y w h score, anchor)."""
+if TYPE_CHECKING:
+    from ..networks.network import Network
 
 
 @dataclass(frozen=True)
@@ -33,44 +25,48 @@ class Detector:
     card: DetectorCard
     runner: Runner
 
-    def facts(self) -> dict[str, str]:
-        """For the log and the report."""
-        card = self.card
-        return {
-            "Detector": f"{card.name}, at {card.gsd_mm:g} mm and confidence {card.threshold:g}",
-            "Device": self.runner.device,
-        }
-
     def find(self, images: Image) -> list[Floats]:
         """The boxes in each tile, in its own pixels."""
-        outputs = self.runner(images)
-        # A NaN score is below any threshold, and would pass for an empty field.
-        if not np.isfinite(outputs).all():
-            raise PanicleError(
-                f"The detector {self.card.name} gave values that are not numbers on "
-                f"{self.runner.device}. Try --device cpu, or get a fresh copy of the detector."
-            )
-        card = self.card
-        distinct = (suppress(decode(each, card.threshold), card.overlap) for each in outputs)
-        return [suppress_parts(boxes, card.containment) for boxes in distinct]
+        found = self.runner(images, self.card.threshold, self.card.overlap)
+        return [suppress_parts(boxes, self.card.containment) for boxes in found]
+
+    def down_to(self, threshold: float) -> "Detector":
+        """A lower threshold adds boxes, and changes none of the others."""
+        return replace(self, card=replace(self.card, threshold=threshold))
 
 
 class DetectorFile:
     """The card is read at once; the network is compiled only when the inputs have passed."""
 
-    def __init__(self, options: DetectionOptions) -> None:
-        path = Path(options.detector or shipped.DETECTOR)
-        self._content = read_model_file(path)
-        self.model, text = read_onnx(self._content, path)
-        card = parse_card(text, DetectorCard, FORMAT_VERSION, path)
+    def __init__(self, options: DetectionOptions, content: bytes | None = None) -> None:
+        """`content` stands for the file, on a machine that does not have it."""
+        self.options, self.path = options, Path(options.detector or shipped.DETECTOR)
+        self.content = content or read_model_file(self.path)
+        self.model, metadata = read_onnx(self.content, self.path)
+        if CARD_KEY in metadata:
+            card = parse_card(metadata[CARD_KEY], DetectorCard, FORMAT_VERSION, self.path)
+            card = replace(card, gsd_mm=options.detector_gsd_mm or card.gsd_mm)
+        else:
+            card, classes = foreign_card(metadata, options.detector_gsd_mm, self.path)
+            keep_classes(self.model, classes, self.path)
         self.card = replace(card, threshold=options.confidence or card.threshold)
-        self._device = choose_device(options.device)
 
     def load(self) -> Detector:
-        if self._device == "cpu":
-            return Detector(self.card, OpenVinoRunner(self.model, self.card.tile_px))
-        from ..networks.onnx_file import load_network
+        ours = self.card.architecture is not None
+        wanted = self.options.device
+        device = choose_device(wanted) if ours or wanted != "auto" else "cpu"
+        if device == "cpu":
+            # Another graph may work out its coordinates where bfloat16 would round them.
+            return Detector(self.card, OpenVinoRunner(self.model, self.card.tile_px, ours))
         from .torch_runner import TorchRunner
 
-        network = load_network(self._content, self.card.architecture)
-        return Detector(self.card, TorchRunner(network, self._device, half=True))
+        return Detector(self.card, TorchRunner(self.network(), device, half=True))
+
+    def network(self) -> "Network":
+        from ..networks.onnx_file import load_network
+
+        if self.card.architecture is None:
+            raise PanicleError(
+                f"{self.path} was not made by Panicle, so it can only count, with --device cpu."
+            )
+        return load_network(self.content, self.card.architecture)

@@ -26,8 +26,20 @@ def choose_device(wanted: str) -> str:
     return wanted
 
 
+def require_torch(job: str) -> None:
+    if not _has_torch():
+        raise PanicleError(
+            f"{job} needs torch, which this engine lacks. Run Set up the engine and choose the "
+            "install for a GPU or for training, or install the engine with its torch extra."
+        )
+
+
+def _has_torch() -> bool:
+    return all(map(find_spec, ("torch", "ultralytics", "onnx")))
+
+
 def _gpus() -> list[str]:
-    if not all(map(find_spec, ("torch", "ultralytics", "onnx"))):
+    if not _has_torch():
         return []
     import torch
 

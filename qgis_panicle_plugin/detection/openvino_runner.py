@@ -1,5 +1,6 @@
 """Reads ONNX detectors and runs them on the CPU, without torch."""
 
+import os
 import queue
 import sys
 from contextlib import suppress
@@ -10,30 +11,55 @@ from platformdirs import user_cache_path
 
 from ..arrays import Floats, Image
 from ..errors import PanicleError
-from .card import CARD_KEY
+from .boxes import decode
+from .runner import require_numbers
 
 # OpenVINO's converter reports every import to Intel. With this entry, it is never imported.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
 import openvino as ov  # noqa: E402
+from openvino import opset13 as ops  # noqa: E402
 
 MOST_STREAMS = 4
 
 
-def read_onnx(content: bytes, path: Path) -> tuple[ov.Model, str]:
-    """The network and its card's JSON."""
+def read_onnx(content: bytes, path: Path) -> tuple[ov.Model, dict[str, str]]:
+    """The network and its metadata."""
     try:
         model = ov.Core().read_model(content)
     except RuntimeError as error:
         raise PanicleError(
             f"{path} is damaged, or is not an ONNX detector. Get a fresh copy."
         ) from error
-    if not model.has_rt_info(["framework", CARD_KEY]):
+    stated = model.get_rt_info("framework").astype(dict) if model.has_rt_info("framework") else {}
+    return model, {name: value.astype(str) for name, value in stated.items()}
+
+
+def keep_classes(model: ov.Model, classes: list[bool], path: Path) -> None:
+    """Leaves a network of several classes with one score, the best among those that are true."""
+    shape = ov.PartialShape([-1, 4 + len(classes), -1])
+    if len(model.outputs) > 1 or not model.output().partial_shape.compatible(shape):
         raise PanicleError(
-            f"{path} has no Panicle card, so its scale and threshold are unknown. Give a detector "
-            "made by Panicle."
+            f"The output of {path} is not a box and a score for each of its classes. Export it "
+            "again, with nms=False."
         )
-    return model, model.get_rt_info(["framework", CARD_KEY]).astype(str)
+
+    def scored(output: ov.Output) -> ov.Node:
+        boxes = ops.gather(output, np.arange(4), 1)
+        scores = ops.reduce_max(ops.gather(output, np.flatnonzero(classes) + 4, 1), 1, True)
+        return ops.concat([boxes, scores], 1)
+
+    steps = ov.preprocess.PrePostProcessor(model)
+    steps.output().postprocess().custom(ov.utils.decorators.custom_preprocess_function(scored))
+    steps.build()
+
+
+def _suppression() -> ov.Model:
+    """Greedy non-maximum suppression, with no cap and no time limit."""
+    shapes: list[list[int]] = [[1, -1, 4], [1, 1, -1], []]
+    boxes, scores, overlap = inputs = [ops.parameter(shape, np.float32) for shape in shapes]
+    kept = ops.non_max_suppression(boxes, scores, np.int64(2**31 - 1), overlap, np.float32(0))
+    return ov.Model([kept.output(0)], inputs)
 
 
 class OpenVinoRunner:
@@ -62,18 +88,30 @@ class OpenVinoRunner:
         with suppress(OSError):
             settings["CACHE_DIR"] = str(user_cache_path("panicle", False, ensure_exists=True))
         compiled = core.compile_model(steps.build(), "CPU", settings)
-        self.workers = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
+        streams = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
+        # Where there are cores to spare, some threads read while others wait for the network.
+        self.workers = max(streams, min(2 * streams, os.cpu_count() or 1))
         name = core.get_property("CPU", "FULL_DEVICE_NAME").strip()
         self.device = f"cpu ({name}; OpenVINO, {precision})"
-        self._idle: queue.SimpleQueue[ov.InferRequest] = queue.SimpleQueue()
-        for _ in range(self.workers):
-            self._idle.put(compiled.create_infer_request())
+        exact = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
+        suppression = core.compile_model(
+            _suppression(), "CPU", exact | {"ENABLE_CPU_PINNING": False}
+        )
+        self._idle: queue.SimpleQueue[tuple[ov.InferRequest, ov.InferRequest]] = queue.SimpleQueue()
+        for _ in range(streams):
+            self._idle.put((compiled.create_infer_request(), suppression.create_infer_request()))
 
-    def __call__(self, images: Image) -> Floats:
-        request = self._idle.get()
+    def __call__(self, images: Image, threshold: float, overlap: float) -> list[Floats]:
+        network, suppression = requests = self._idle.get()
         try:
-            request.start_async(images, share_inputs=True)
-            request.wait()
-            return np.array(request.get_output_tensor().data)
+            network.start_async(images, share_inputs=True)
+            network.wait()
+            [output] = network.get_output_tensor().data
+            require_numbers(np.isfinite(output).all(), self)
+            boxes = decode(output, threshold)
+            if len(boxes):
+                inputs = [boxes[None, :, :4], boxes[None, None, :, 4], np.float32(overlap)]
+                boxes = boxes[suppression.infer(inputs)[0][:, 2]]
+            return [boxes.astype(float)]
         finally:
-            self._idle.put(request)
+            self._idle.put(requests)

@@ -1,10 +1,11 @@
 """Runs a detector over an orthomosaic, a few tiles at a time."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
+from typing import TypeVar
 
 import numpy as np
 import shapely
@@ -19,30 +20,92 @@ from .detector import Detector
 from .seams import reconcile
 from .tiles import Tile, Tiling
 
+Item = TypeVar("Item")
+Started = TypeVar("Started")
+# A thread takes this many neighbours, so that the blocks they share are decoded once.
+LONGEST_RUN = 4
+
 
 @dataclass(frozen=True)
 class Finding:
-    """A tile's own boxes, and the polygons of its core that have imagery, in working pixels."""
+    """A tile's boxes, and the polygons of its core that have imagery, in working pixels."""
 
+    tile: Tile
     boxes: Floats
     imaged: Shapes
 
 
-def sweep(
-    mosaic: Orthomosaic, detector: Detector, areas: Shapes | None, quiet: bool = False
-) -> Iterator[Finding]:
-    """Covers `areas`, given in working pixels, or else the whole raster."""
-    tiles = detector.card.tiling.cover(mosaic.grid.size_px, areas)
-    imaged: dict[Tile, Shapes] = {}
+def sweep(mosaic: Orthomosaic, detector: Detector, areas: Shapes | None) -> Iterator[Finding]:
+    """Each panicle once, in `areas` of working pixels or else in the whole raster."""
+    tiling = detector.card.tiling
+    return settle(tiling, search(mosaic, detector, tiling.cover(mosaic.grid.size_px, areas)))
 
-    def found() -> Iterator[tuple[Tile, Floats]]:
-        results = _detect(mosaic, detector, tiles)
-        for tile, finding in results if quiet else track(results, len(tiles), "Detecting", "tile"):
-            imaged[tile] = finding.imaged
-            yield tile, finding.boxes
 
-    for tile, boxes in reconcile(detector.card.tiling, found()):
-        yield Finding(boxes, imaged.pop(tile))
+def boxes_in(
+    mosaic: Orthomosaic, detector: Detector, area: shapely.Geometry
+) -> tuple[Floats, float]:
+    """The boxes centred in an area, best first, and its imaged part, in the file's own pixels."""
+    zoom = mosaic.grid.zoom
+    findings = list(sweep(mosaic, detector, shapely.transform([area], lambda xy: xy / zoom)))
+    boxes = np.vstack([np.empty((0, 5)), *(each.boxes for each in findings)]) * (*zoom, *zoom, 1)
+    boxes = boxes[shapely.contains_xy(area, *centres(boxes).T)]
+    pieces = np.array([piece for each in findings for piece in each.imaged], object)
+    imaged = shapely.transform(pieces, lambda xy: xy * zoom)
+    seen = float(shapely.area(shapely.intersection(imaged, area)).sum())
+    return boxes[np.argsort(-boxes[:, 4], kind="stable")], seen
+
+
+def settle(tiling: Tiling, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Leaves each tile with only the boxes that it owns."""
+    waiting: dict[Tile, Finding] = {}
+
+    def claims() -> Iterator[tuple[Tile, Floats]]:
+        for finding in findings:
+            waiting[finding.tile] = finding
+            yield finding.tile, finding.boxes
+
+    for tile, boxes in reconcile(tiling, claims()):
+        yield replace(waiting.pop(tile), boxes=boxes)
+
+
+def search(mosaic: Orthomosaic, detector: Detector, tiles: Sequence[Tile]) -> Iterator[Finding]:
+    """Every box in each tile, halo included, in the order of `tiles`."""
+    runner, tiling = detector.runner, detector.card.tiling
+
+    def work(patches: Iterable[tuple[Tile, Patch]]) -> list[Finding]:
+        return [
+            f for batch in batched(patches, runner.batch) for f in _find(mosaic, detector, batch)
+        ]
+
+    jobs: Iterable[Iterable[tuple[Tile, Patch]]]
+    if mosaic.striped:
+        jobs = batched(_read(mosaic, tiling, tiles), runner.batch)
+    else:
+        run = max(runner.batch, min(LONGEST_RUN, len(tiles) // (8 * runner.workers)))
+        # These are read only as a worker asks for them.
+        jobs = (_read(mosaic, tiling, each) for each in batched(tiles, run))
+    pool = ThreadPoolExecutor(runner.workers)
+    try:
+        for future in ahead(jobs, lambda job: pool.submit(work, job), 2 * runner.workers):
+            yield from future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def ahead(jobs: Iterable[Item], start: Callable[[Item], Started], most: int) -> Iterator[Started]:
+    """Starts jobs only a little before their results are wanted, so that memory stays flat."""
+    running: deque[Started] = deque()
+    for job in jobs:
+        running.append(start(job))
+        if len(running) > most:
+            yield running.popleft()
+    yield from running
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def imaged_ground(mosaic: Orthomosaic, tiling: Tiling, areas: Shapes) -> Shapes:
@@ -63,36 +126,20 @@ def _read(
         yield from zip(group, mosaic.read(tops[0], lefts, tiling.tile_px), strict=True)
 
 
-def _detect(
-    mosaic: Orthomosaic, detector: Detector, tiles: Sequence[Tile]
-) -> Iterator[tuple[Tile, Finding]]:
-    """In order. This thread reads ahead while others run the network."""
+def _find(
+    mosaic: Orthomosaic, detector: Detector, batch: list[tuple[Tile, Patch]]
+) -> list[Finding]:
     tiling = detector.card.tiling
-
-    def work(batch: list[tuple[Tile, Patch]]) -> list[tuple[Tile, Finding]]:
-        shown = {tile: patch.image for tile, patch in batch if patch.valid.any()}
-        found = detector.find(np.stack(list(shown.values()))) if shown else []
-        boxes_of = dict(zip(shown, found, strict=True))
-        results = []
-        for tile, patch in batch:
-            boxes = boxes_of.get(tile, np.empty((0, 5)))
-            x, y = centres(boxes).astype(int).clip(0, tiling.tile_px - 1).T
-            boxes = boxes[patch.valid[y, x]] + (*tiling.corner(tile) * 2, 0)
-            results.append((tile, Finding(boxes, _imaged(mosaic, tiling, tile, patch))))
-        return results
-
-    patches = _read(mosaic, tiling, tiles)
-    running: deque[Future[list[tuple[Tile, Finding]]]] = deque()
-    pool = ThreadPoolExecutor(detector.runner.workers)
-    try:
-        while batch := list(islice(patches, detector.runner.batch)):
-            running.append(pool.submit(work, batch))
-            if len(running) > 2 * detector.runner.workers:
-                yield from running.popleft().result()
-        while running:
-            yield from running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    shown = {tile: patch.image for tile, patch in batch if patch.valid.any()}
+    found = detector.find(np.stack(list(shown.values()))) if shown else []
+    boxes_of = dict(zip(shown, found, strict=True))
+    findings = []
+    for tile, patch in batch:
+        boxes = boxes_of.get(tile, np.empty((0, 5)))
+        x, y = centres(boxes).astype(int).clip(0, tiling.tile_px - 1).T
+        boxes = boxes[patch.valid[y, x]] + (*tiling.corner(tile) * 2, 0)
+        findings.append(Finding(tile, boxes, _imaged(mosaic, tiling, tile, patch)))
+    return findings
 
 
 def _imaged(mosaic: Orthomosaic, tiling: Tiling, tile: Tile, patch: Patch) -> Shapes:

@@ -1,14 +1,9 @@
 """Opens an orthomosaic, checks that it can show panicles, and reads it on the working grid."""
 
-import logging
 import math
-import re
-import sys
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from logging.handlers import BufferingHandler
 from pathlib import Path
 
 import cv2
@@ -16,7 +11,7 @@ import numpy as np
 import rasterio
 import shapely
 from affine import Affine
-from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
+from rasterio.errors import RasterioIOError
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
@@ -25,6 +20,7 @@ from ..errors import PanicleError
 from ..ground import Ground, Shapes, mapped, parse_crs
 from ..options import ImageryOptions
 from .bands import Bands, blank
+from .handles import Handles
 from .scale import CELL_PX, WorkingGrid, pixel_size_mm
 from .tile_folder import virtual_raster
 
@@ -46,17 +42,19 @@ class Patch:
 
 
 class Orthomosaic:
-    """Not safe to read from two threads at once."""
+    """Any number of threads may read it."""
 
     def __init__(
         self,
         name: str,
+        handles: Handles,
         raster: DatasetReader,
         options: ImageryOptions,
-        gsd_mm: float,
+        gsd_mm: float | None,
         coarsest_mm: float,
     ) -> None:
-        self.name, self._raster = name, raster
+        self.name, self._handles, self._shape = name, handles, raster.shape
+        self.files: list[str] = raster.files
         if raster.count < 3:
             raise PanicleError(
                 f"{self.name} has {raster.count} band(s), as an elevation model or an index has. "
@@ -68,12 +66,12 @@ class Orthomosaic:
         self.pixel_mm = pixel_size_mm(self.ground, transform, raster.width, raster.height)
         self._check_scale(options.gsd_mm, coarsest_mm)
         self.grid = WorkingGrid.over(
-            self.pixel_mm, (raster.width, raster.height), transform, gsd_mm
+            self.pixel_mm, (raster.width, raster.height), transform, gsd_mm or max(self.pixel_mm)
         )
         # A VRT does not tell how its files are stored, so it is read in the way that suits any.
         self._block = (1, raster.width) if raster.driver == "VRT" else raster.block_shapes[0]
         self.striped = self._block[1] >= raster.width
-        self.cache_bytes = self._cache_bytes()
+        self.cache_bytes = self._cache_bytes(raster)
         self.bands = Bands.of(name, raster, options.bands)
 
     def _check_scale(self, stated_mm: float | None, coarsest_mm: float) -> None:
@@ -93,16 +91,15 @@ class Orthomosaic:
                 f"{self.name} has {round(size_mm, 1):g} mm pixels; this detector needs "
                 f"{coarsest_mm:g} mm or finer. Fly lower, or export the mosaic at full resolution."
             )
-        hectares = math.prod((*self.pixel_mm, *self._raster.shape)) / 1e10
+        hectares = math.prod((*self.pixel_mm, *self._shape)) / 1e10
         if hectares > LARGEST_HA:
             raise PanicleError(
                 f"{self.name} spans {hectares:,.0f} ha; the limit is {LARGEST_HA:,} ha. Clip it to "
                 "the trial."
             )
 
-    def _cache_bytes(self) -> int:
+    def _cache_bytes(self, raster: DatasetReader) -> int:
         """Enough for GDAL to decode each strip of a striped file once for a row of tiles."""
-        raster = self._raster
         rows, columns = self._block
         depth = (raster.count + 1) * np.dtype(raster.dtypes[0]).itemsize
         needed = (2 * STRIP_ROWS * self.striped + rows) * columns * depth
@@ -153,9 +150,9 @@ class Orthomosaic:
         across, down = self.grid.cell
         columns, rows = math.ceil((x1 - x0) / CELL_PX), math.ceil((y1 - y0) / CELL_PX)
         wanted = Window(x0 // CELL_PX * across, y0 // CELL_PX * down, columns * across, rows * down)
-        window = wanted.crop(self._raster.height, self._raster.width)
-        with _refusing_damage():
-            image, valid = self.bands.read(self._raster, window)
+        window = wanted.crop(*self._shape)
+        with self._handles.borrow() as raster:
+            image, valid = self.bands.read(raster, window)
         overhang = (0, wanted.height - window.height, 0, wanted.width - window.width)
         size = (columns * CELL_PX, rows * CELL_PX)
 
@@ -172,16 +169,15 @@ class Orthomosaic:
 
 @contextmanager
 def open_orthomosaic(
-    path: str, options: ImageryOptions, gsd_mm: float, coarsest_mm: float
+    path: str, options: ImageryOptions, gsd_mm: float | None, coarsest_mm: float
 ) -> Iterator[Orthomosaic]:
-    """Any failure to read it inside the block becomes a `PanicleError`."""
+    """At `gsd_mm`, or else at its own scale. Any failure to read it becomes a `PanicleError`."""
     try:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            raster = rasterio.open(virtual_raster(Path(path)) if Path(path).is_dir() else path)
-        with raster:
-            # Blocks that this samples stay in GDAL's cache, and would not warn a second time.
-            with _refusing_damage():
-                mosaic = Orthomosaic(path, raster, options, gsd_mm, coarsest_mm)
+        with closing(
+            Handles(virtual_raster(Path(path)) if Path(path).is_dir() else path)
+        ) as handles:
+            with handles.borrow() as raster:
+                mosaic = Orthomosaic(path, handles, raster, options, gsd_mm, coarsest_mm)
             with rasterio.Env(GDAL_CACHEMAX=mosaic.cache_bytes):
                 yield mosaic
     except RasterioIOError as error:
@@ -189,21 +185,6 @@ def open_orthomosaic(
             f"{path} cannot be read as a raster ({error.__cause__ or error}). Check the path; if "
             "the file is damaged or cut short, copy or export it again."
         ) from error
-
-
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    """GDAL only warns of a damaged JPEG block and paints it grey, which would count as empty."""
-    heard = BufferingHandler(capacity=sys.maxsize)
-    gdal_log = logging.getLogger("rasterio")
-    gdal_log.addHandler(heard)
-    try:
-        yield
-    finally:
-        gdal_log.removeHandler(heard)
-    for message in (record.getMessage() for record in heard.buffer):
-        if re.search("corrupt|premature end", message, re.IGNORECASE):
-            raise RasterioIOError(message)
 
 
 def _ground(name: str, raster: DatasetReader, transform: Affine, options: ImageryOptions) -> Ground:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from affine import Affine
 
+from ..arrays import Floats
 from ..ground import Ground
 
 CELL_PX = 64
@@ -47,6 +48,14 @@ class WorkingGrid:
             (size[0] / x, size[1] / y),
             transform @ Affine.scale(x, y),
         )
+
+    @property
+    def zoom(self) -> Floats:
+        """The source pixels across and down one working pixel."""
+        return np.divide(self.cell, CELL_PX)
+
+    def to_map(self, xy: Floats) -> Floats:
+        return np.column_stack(self.transform @ tuple(xy.T))
 
     @property
     def size_px(self) -> tuple[int, int]:

@@ -6,13 +6,12 @@ import numpy as np
 import shapely
 
 from ..counting.plots import Plots
-from ..counting.points import SEARCHED_KEY, UNIT_KEY
 from ..counting.tally import Counts, Tally
 from ..errors import PanicleError
 from ..ground import Ground
 from ..layers.layer import Layer
 from ..layers.outputs import drafts
-from ..layers.point_layer import PointLayer, open_points
+from ..layers.point_layer import SEARCHED_KEY, UNIT_KEY, PointLayer, open_points
 from ..layers.reading import read_layer
 from ..layers.results import log_statuses, with_results, without_any_results
 from ..layers.writing import check_format, write_layer

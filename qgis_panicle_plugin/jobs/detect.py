@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from ..counting.survey import survey_plots, survey_raster
-from ..detection.detector import DetectorFile
+from ..counting.survey import Survey
 from ..layers.outputs import drafts
 from ..layers.reading import read_layer
 from ..layers.writing import check_format
-from ..options import DetectionOptions, ImageryOptions, NamingOptions
+from ..options import ClusterOptions, DetectionOptions, ImageryOptions, NamingOptions, ShapeOptions
 from ..progress import log
 
 
@@ -19,12 +18,11 @@ def run(
     detection: DetectionOptions,
     imagery: ImageryOptions,
     naming: NamingOptions,
+    shapes: ShapeOptions,
+    cluster: ClusterOptions,
 ) -> None:
     check_format(output, points=True)
     with drafts([output], [ortho, plots], overwrite) as draft:
-        detector = DetectorFile(detection)
-        if plots:
-            survey_plots(ortho, imagery, detector, draft[output], read_layer(plots), naming)
-        else:
-            survey_raster(ortho, imagery, detector, draft[output])
+        survey = Survey(ortho, imagery, detection, cluster, naming.plot_field)
+        survey.detect(read_layer(plots) if plots else None, draft[output], shapes.shape == "boxes")
     log.info("Wrote %s", output)

@@ -4,21 +4,21 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..counting.survey import survey_plots
-from ..detection.detector import DetectorFile
-from ..errors import PanicleError
-from ..layers.outputs import companion_path, drafts
+from ..counting.survey import Survey
+from ..layers.outputs import companion_path, drafts, require_suffix
 from ..layers.reading import read_layer
 from ..layers.results import with_record, without_any_results
 from ..layers.writing import check_format, write_layer
 from ..options import (
     UNITS,
+    ClusterOptions,
     CountOptions,
     DesignOptions,
     DetectionOptions,
     ImageryOptions,
     NamingOptions,
     ReportOptions,
+    SamplingOptions,
     YieldOptions,
 )
 from ..progress import log
@@ -40,14 +40,15 @@ def run(
     imagery: ImageryOptions,
     naming: NamingOptions,
     design: DesignOptions,
+    sampling: SamplingOptions,
+    cluster: ClusterOptions,
 ) -> None:
     check_format(output)
     points = None if no_panicles else companion_path(output, panicles, "panicles")
     if points:
         check_format(points, points=True)
-    for path, suffixes in ((map_png, (".png",)), (report, (".html", ".htm"))):
-        if path and path.suffix.lower() not in suffixes:
-            raise PanicleError(f"{path} has the wrong suffix. End its name with {suffixes[0]}.")
+    require_suffix(map_png, ".png")
+    require_suffix(report, ".html", ".htm")
     inputs = [ortho, plots, yields.varieties, yields.yield_model, detection.detector]
     with (
         drafts([points, output, map_png, report], inputs, overwrite) as draft,
@@ -61,11 +62,8 @@ def run(
         # The report's chips need the points, even if the user does not.
         spare = Path(scratch, "panicles.gpkg") if report else None
         points_draft = draft[points] if points else spare
-        detector = DetectorFile(detection)
-        tally, facts = survey_plots(
-            ortho, imagery, detector, points_draft, layer, naming, counting.buffer_m
-        )
-        counts = tally.counts()
+        survey = Survey(ortho, imagery, detection, cluster, naming.plot_field)
+        counts, facts = survey.count(layer, counting.buffer_m, sampling, points_draft)
         result = predictor.result(counts.density, counts.columns(), counts.notes)
         result = with_record(result, {**facts, "Plot edges left out": f"{counting.buffer_m:g} m"})
         write_layer(result, draft[output])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -77,15 +78,15 @@ def _joined(table: pa.Table, plots: Integers, source: str, field: str | None) ->
             f"{source}, record {blank[0] + 1} has no {column}. Fill it in, or delete it."
         )
     rows = {number: row for row, number in enumerate(numbers.tolist())}
-    problems = {
+    problems: dict[str, Any] = {
         "twice": [number for number, times in Counter(numbers.tolist()).items() if times > 1],
         f"but the grid runs from {plots[0]} to {plots[-1]}": numbers[~np.isin(numbers, plots)],
     }
     for problem, bad in problems.items():
         if len(bad):
             raise PanicleError(
-                f"{source} lists plot {bad[0]:g} {problem}. Mend the book, or the grid's rows, columns "
-                "and first plot number."
+                f"{source} lists plot {bad[0]:g} {problem}. Mend the book, or the grid's rows, "
+                "columns and first plot number."
             )
     if len(rows) < len(plots):
         log.warning("%d plots are not in the field book.", len(plots) - len(rows))

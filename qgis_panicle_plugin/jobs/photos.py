@@ -69,7 +69,11 @@ def run(
         _tell_left_out(folder, counted)
         counts, extra = plot_counts(counted, len(names), placed)
         result = predictor.result(counts.density, counts.columns() | extra, counts.notes)
-        facts = {"Photos": f"{folder.name} {' '.join(photos.arguments())}", **detector.facts()}
+        facts = {
+            "Photos": f"{folder.name} {' '.join(photos.arguments())}",
+            "Detector": detector.card.describe(),
+            "Device": detector.runner.device,
+        }
         write_layer(with_record(result, facts), draft[output])
         write_layer(photo_layer(counted, names), draft[listing])
     log.info("Wrote %s", ", ".join(map(str, dict.fromkeys([output, listing]))))

@@ -50,6 +50,11 @@ def companion_path(output: Path, chosen: Path | None, layer: str) -> Path:
     return output
 
 
+def require_suffix(path: Path | None, *suffixes: str) -> None:
+    if path and path.suffix.lower() not in suffixes:
+        raise PanicleError(f"{path} has the wrong suffix. End its name with {suffixes[0]}.")
+
+
 def check_target(target: Path, sources: list[Path], overwrite: bool) -> None:
     if not target.exists():
         return

@@ -14,6 +14,11 @@ from .layer import Layer
 from .source import Source, crs_of, layer_name, opening
 
 BATCH = 65_536
+# The layer's metadata holds the ground that was searched, as WKT, so that a later count can
+# tell a plot without panicles from a plot without imagery.
+SEARCHED_KEY = "panicle_searched"
+# And, for an image without a CRS, the metres in one unit of its coordinates.
+UNIT_KEY = "panicle_unit_m"
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,13 @@ class PointLayer:
                 shapes = shapely.from_wkb(batch.column(0).to_numpy(zero_copy_only=False))
                 yield self._checked(shapes)
 
-    def within(self, area: shapely.Geometry, ground: Ground) -> Layer:
-        """The points near an area, with both in the coordinates of `ground`."""
+    def near(self, area: shapely.Geometry, ground: Ground) -> Layer:
+        """The points or boxes near an area, with both in the coordinates of `ground`."""
         bounds = (Ground.of(self.crs) or ground).adopt(np.array([area]), ground.crs)[0].bounds
         with opening(self.source.path):
             info, table = pyogrio.read_arrow(self.source.path, self.source.layer, bbox=bounds)
-        points = self._checked(shapely.from_wkb(table[info["geometry_name"] or "wkb_geometry"]))
-        return Layer(str(self.source.path), table, ground.adopt(shapely.centroid(points), self.crs))
+        shapes = shapely.from_wkb(table[info["geometry_name"] or "wkb_geometry"])
+        return Layer(str(self.source.path), table, ground.adopt(shapes, self.crs))
 
     def _checked(self, shapes: Shapes) -> Shapes:
         if (shapely.get_dimensions(shapes) > 0).any():

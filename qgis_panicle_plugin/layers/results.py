@@ -16,6 +16,7 @@ from .layer import Layer, free_name
 COUNT_FIELDS = ("panicles", "area_m2", "coverage", "density", "status")
 YIELD_FIELDS = ("yield_t_ha", "yield_lo", "yield_hi", "calibrated", "status")
 PHOTO_FIELDS = (*COUNT_FIELDS, "photos", "density_se")
+SAMPLE_FIELDS = (*COUNT_FIELDS, "dens_lo", "dens_hi")
 OK = "ok"
 RECORD_KEY = "panicle_record"
 
@@ -27,7 +28,8 @@ def is_result(layer: Layer, fields: Sequence[str]) -> bool:
 
 def without_any_results(layer: Layer) -> Layer:
     """The user's own plots, ready to be counted afresh."""
-    return replace(without_results(layer, COUNT_FIELDS, PHOTO_FIELDS, YIELD_FIELDS), metadata={})
+    groups = COUNT_FIELDS, PHOTO_FIELDS, SAMPLE_FIELDS, YIELD_FIELDS
+    return replace(without_results(layer, *groups), metadata={})
 
 
 def without_results(layer: Layer, *groups: Sequence[str]) -> Layer:

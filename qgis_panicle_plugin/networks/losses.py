@@ -1,11 +1,13 @@
-"""REU-YOLO's training loss: Inner-PIoU in YOLOv8's loss, with room for partly labelled images."""
+"""YOLOv8's training loss with either paper's box loss, and room for partly labelled images."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from ultralytics.utils.loss import BboxLoss, v8DetectionLoss
+from ultralytics.utils.metrics import bbox_iou
 from ultralytics.utils.tal import bbox2dist
 
 from .assigner import SparseAssigner
@@ -14,7 +16,7 @@ MASK_GAIN = 4.0
 
 
 def inner_piou(boxes: Tensor, targets: Tensor, ratio: float = 0.7, focus: float = 1.3) -> Tensor:
-    """Eq. 16 for each pair of (x0, y0, x1, y1) rows; `focus` is λ.
+    """REU-YOLO's eq. 16 for each pair of (x0, y0, x1, y1) rows; `focus` is λ.
 
     Eq. 9's intersection is clamped at zero, and eq. 15 takes h where the paper misprints w.
     """
@@ -30,10 +32,43 @@ def inner_piou(boxes: Tensor, targets: Tensor, ratio: float = 0.7, focus: float 
     return attention * (2 - intersection / (union + 1e-7) - torch.exp(-(penalty**2)))
 
 
-class InnerPIoULoss(BboxLoss):
-    """YOLOv8's box and distribution losses, with Inner-PIoU for CIoU."""
+class WiseIoU(nn.Module):
+    """Wise-IoU v3, RFYOLO's eq. 1 to 5, with the constants of Wise-IoU's own paper.
+
+    Eq. 4 is misprinted there: the gain is β / (δ α^(β - δ)).
+    """
+
+    ALPHA, DELTA, MOMENTUM = 1.9, 3, 0.01
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.usual: Tensor | float = 1.0
+
+    def forward(self, boxes: Tensor, targets: Tensor) -> Tensor:
+        loss = 1 - bbox_iou(boxes, targets, xywh=False)[:, 0]
+        apart = (boxes - targets).view(-1, 2, 2).mean(1)
+        hull = boxes[:, 2:].maximum(targets[:, 2:]) - boxes[:, :2].minimum(targets[:, :2])
+        attention = torch.exp(apart.square().sum(1) / (hull.detach().square().sum(1) + 1e-7))
+        outlying = loss.detach() / self.usual
+        if len(loss):
+            self.usual = self.usual + self.MOMENTUM * (loss.detach().mean() - self.usual)
+        return outlying / (self.DELTA * self.ALPHA ** (outlying - self.DELTA)) * attention * loss
+
+
+def ciou(boxes: Tensor, targets: Tensor) -> Tensor:
+    return 1 - bbox_iou(boxes, targets, xywh=False, CIoU=True)[:, 0]
+
+
+class BoxLoss(BboxLoss):
+    """YOLOv8's box and distribution losses, with a choice of overlap loss."""
 
     emphasis: Tensor
+
+    def __init__(self, bins: int, overlap: str) -> None:
+        super().__init__(bins)
+        choices: dict[str, Callable[[Tensor, Tensor], Tensor]]
+        choices = {"inner_piou": inner_piou, "wise_iou": WiseIoU(), "ciou": ciou}
+        self.overlap = choices[overlap]
 
     def forward(
         self,
@@ -47,7 +82,7 @@ class InnerPIoULoss(BboxLoss):
         *_: Any,
     ) -> tuple[Tensor, Tensor]:
         weight = (scores * self.emphasis)[assigned][:, 0]
-        overlap = inner_piou(boxes[assigned], targets[assigned])
+        overlap = self.overlap(boxes[assigned], targets[assigned])
         bins = self.dfl_loss.reg_max
         distances = bbox2dist(anchors, targets, bins - 1)[assigned]
         spread = self.dfl_loss(distributions[assigned].view(-1, bins), distances)[:, 0]
@@ -66,22 +101,23 @@ class LabelledBCE(nn.Module):
 
 
 class PanicleLoss(v8DetectionLoss):
-    """The detection loss, plus a loss on panicle pixels that the paper does not have.
+    """The detection loss, plus a loss on panicle pixels that the papers do not have.
 
     Public rice imagery has masks but no boxes. A batch's `cover` (share of panicle pixels,
     negative where unknown) and `unboxed` are maps at stride 4.
     """
 
-    def __init__(self, model: nn.Module) -> None:
+    def __init__(self, model: nn.Module, box_loss: str) -> None:
         super().__init__(model)
-        self.bbox_loss = InnerPIoULoss(self.reg_max)
+        self.bbox_loss = BoxLoss(self.reg_max, box_loss)
+        self.poolings = [int(stride) // 4 for stride in self.stride]
         self.bce = LabelledBCE()
         self.assigner = SparseAssigner()
 
     def loss(
         self, preds: dict[str, Any], batch: dict[str, Tensor]
     ) -> tuple[Tensor, dict[str, Tensor]]:
-        unboxed = [functional.avg_pool2d(batch["unboxed"], k).flatten(1) for k in (1, 2, 4)]
+        unboxed = [functional.avg_pool2d(batch["unboxed"], k).flatten(1) for k in self.poolings]
         self.bce.labelled = torch.cat(unboxed, 1)[..., None] < 0.5
         cover = batch["cover"]
         # Or else crops of dense, erect rice would drown out those with a few large panicles.
@@ -92,8 +128,10 @@ class PanicleLoss(v8DetectionLoss):
         exact = {name: preds[name].float() for name in ("boxes", "scores")}
         exact["feats"] = [level[:1, :1].float() for level in preds["feats"]]
         losses, parts = super().loss(exact, batch)
+        known = functional.max_pool2d(-cover, self.poolings[0]) <= 0
+        share = functional.avg_pool2d(cover, self.poolings[0]).clamp(min=0)
         pixels = functional.binary_cross_entropy_with_logits(
-            preds["cover"].float(), cover.clamp(min=0), (cover >= 0).float()
+            preds["cover"].float(), share, known.float()
         )
         mask_loss = MASK_GAIN * pixels
         losses = torch.cat([losses, mask_loss[None] * len(cover)])

@@ -1,5 +1,6 @@
 """The detector file: one ONNX graph that also holds its card and its torch weights by name."""
 
+import json
 import warnings
 from pathlib import Path
 from typing import cast
@@ -10,10 +11,10 @@ import torch
 
 from ..detection.card import CARD_KEY, Architecture, DetectorCard
 from ..errors import PanicleError
-from .reu_yolo import REUYOLO
+from .network import Network
 
 
-def export_network(network: REUYOLO) -> onnx.ModelProto:
+def export_network(network: Network) -> onnx.ModelProto:
     """Any batch, and any sides that are multiples of 32. Norms stay unfolded, to train on."""
     sides = {axis: 32 * torch.export.Dim(name, max=128) for axis, name in ((2, "h"), (3, "w"))}
     with warnings.catch_warnings(action="ignore"):
@@ -37,12 +38,27 @@ def export_network(network: REUYOLO) -> onnx.ModelProto:
 
 
 def save_detector(graph: onnx.ModelProto, card: DetectorCard, path: Path) -> None:
-    onnx.helper.set_model_props(graph, {CARD_KEY: msgspec.json.encode(card).decode()})
+    """Also in the form that the Deepness plugin loads, which wants one tile of a fixed size."""
+    deepness = {
+        "model_type": "Detector",
+        "det_type": "YOLO_Ultralytics",
+        "class_names": {"0": "panicle"},
+        "resolution": card.gsd_mm and card.gsd_mm / 10,
+        "tile_size": card.tile_px,
+        "tiles_overlap": round(200 * card.halo_px / card.tile_px),
+        "det_conf": card.threshold,
+        "det_iou_thresh": card.overlap,
+    }
+    properties = {name: json.dumps(value) for name, value in deepness.items()}
+    onnx.helper.set_model_props(graph, {CARD_KEY: msgspec.json.encode(card).decode(), **properties})
+    shape = [1, 3, card.tile_px, card.tile_px]
+    tile = onnx.helper.make_tensor_value_info("images", onnx.TensorProto.FLOAT, shape)
+    graph.graph.input[0].CopyFrom(tile)
     path.write_bytes(graph.SerializeToString())
 
 
-def load_network(content: bytes, design: Architecture) -> REUYOLO:
-    network = REUYOLO(design)
+def load_network(content: bytes, design: Architecture) -> Network:
+    network = Network(design)
     weights = {
         tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(content).graph.initializer

@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import shapely
-from affine import Affine
 from PIL import Image, ImageDraw
 
 from ..arrays import Floats
-from ..detection.boxes import centres
 from ..detection.detector import Detector
-from ..detection.sweep import sweep
+from ..detection.sweep import boxes_in
 from ..errors import PanicleError
-from ..ground import mapped
 from ..imagery.orthomosaic import SCALE_TOLERANCE, open_orthomosaic
 from ..options import ImageryOptions
 from .footprint import Footprint
@@ -35,17 +31,10 @@ def count_photo(path: Path, footprint: Footprint, detector: Detector) -> PhotoCo
         )
     options = ImageryOptions(gsd_mm=gsd_mm)
     with open_orthomosaic(str(path), options, card.gsd_mm, card.coarsest_mm) as mosaic:
-        zoom = np.divide(mosaic.grid.pixel_mm, mosaic.pixel_mm)
-        area = mapped(footprint.counted, ~Affine.scale(*zoom))
-        findings = list(sweep(mosaic, detector, np.array([area]), quiet=True))
-    boxes = np.concatenate([finding.boxes for finding in findings])
-    imaged = shapely.intersection(np.concatenate([finding.imaged for finding in findings]), area)
-    area_m2 = shapely.area(imaged).sum() * zoom.prod() * gsd_mm**2 / 1e6
-    if not area_m2:
+        boxes, pixels = boxes_in(mosaic, detector, footprint.counted)
+    if not pixels:
         raise PanicleError("blank")
-    return PhotoCount(
-        boxes[shapely.contains_xy(area, *centres(boxes).T)] * (*zoom, *zoom, 1), area_m2
-    )
+    return PhotoCount(boxes, pixels * gsd_mm**2 / 1e6)
 
 
 def annotate(path: Path, footprint: Footprint, count: PhotoCount, target: Path) -> None:

@@ -41,7 +41,7 @@ class Footprint:
             return cls(gsd_m * 1000, counted, None)
         to_degrees = np.linalg.inv(WGS84.jacobians(np.array([tags.lon_lat]))[0])
         placed = (
-            Affine(*to_degrees[0], tags.lon_lat[0], *to_degrees[1], tags.lon_lat[1])
+            Affine(*np.column_stack([to_degrees, tags.lon_lat]).ravel())
             @ Affine.rotation(-tags.yaw)
             @ Affine.scale(gsd_m, -gsd_m)
             @ Affine.translation(*-centre)

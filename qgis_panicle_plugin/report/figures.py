@@ -1,29 +1,17 @@
 """The report's charts."""
 
-import base64
-import io
 import math
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from .design import Measure
 from .response import Response
 
 MOST_VARIETIES = 24
-
-
-def data_url(figure: Figure) -> str:
-    """As SVG whose text the browser sets, since it has fonts for any script and we do not."""
-    content = io.BytesIO()
-    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(content, format="svg", bbox_inches="tight")
-    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
 
 
 def _plain(text: str) -> str:

@@ -1,10 +1,8 @@
 """Puts the report together as one HTML file that needs no other."""
 
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
-import jinja2
 import numpy as np
 import pandas as pd
 
@@ -16,6 +14,7 @@ from .anova import OUTLYING, Anova, analyse, robust_scores
 from .chips import cut_chips
 from .choropleth import choropleth
 from .design import Trial
+from .pages import data_url, render
 from .response import responses
 
 CHIPS = 6
@@ -61,25 +60,23 @@ def write_report(
         chips = cut_chips(evidence.ortho, evidence.imagery, evidence.points, layer, rows)
     mapped = layer.shapes is not None
 
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    page = template.render(
+    render(
+        "trial.html",
+        path,
         title=options.title,
         trial=trial,
         main=main,
         analysed=len(plots),
         analyses=analyses,
-        map=figures.data_url(choropleth(layer, UNITS[options.unit])) if mapped else None,
-        bars=list(map(figures.data_url, bars)),
+        map=data_url(choropleth(layer, UNITS[options.unit])) if mapped else None,
+        bars=list(map(data_url, bars)),
         fits=fits,
-        curves=figures.data_url(curves) if curves else None,
+        curves=data_url(curves) if curves else None,
         outliers=outliers,
         doubts=trial.plots[~trial.plots["status"].isin([OK, ""])].groupby("status")["plot"],
         chips=chips,
         record=record_of(layer),
-        version=version("qgis-panicle-plugin"),
     )
-    path.write_text(page, "utf-8")
 
 
 def _chip_rows(plots: pd.DataFrame, outliers: pd.DataFrame) -> list[int]:

@@ -10,6 +10,8 @@ Colour = tuple[float, float, float]
 # Each ramp is sampled anywhere along its length.
 LEAVES = ((30, 95, 40), (70, 150, 85), (75, 135, 45), (135, 185, 65), (175, 180, 70))
 RIPENING = ((165, 205, 135), (185, 205, 105), (210, 200, 90), (220, 180, 75), (220, 180, 125))
+# Some varieties have purple, brown or almost white hulls.
+HULLS = ((105, 70, 85), (150, 100, 65), (190, 150, 120), (225, 225, 195))
 GROUNDS = ((18, 18, 14), (70, 80, 85), (55, 45, 35), (60, 85, 35), (125, 105, 75), (150, 160, 170))
 
 
@@ -67,7 +69,7 @@ class Look:
             leaf_m=u(0.32, 0.55) if indica else u(0.18, 0.36),
             leaf_width_m=u(0.012, 0.024) if indica else u(0.007, 0.015),
             leaf_bend=u(0.3, 1.4) if indica else u(0.1, 1.1),
-            leaves_per_tiller=u(4, 8) if indica else u(3, 6),
+            leaves_per_tiller=u(4, 10) if indica else u(3, 7),
             straw_share=u() ** 3 * 0.45 * ripeness,
             panicle_m=u(0.2, 0.34) if indica else u(0.11, 0.21),
             panicle_radius_m=u(0.003, 0.008),
@@ -76,7 +78,7 @@ class Look:
             openness=u(0.05, 0.3) if indica else u() ** 2 * 0.14,
             exsertion_m=u(-0.03, 0.14),
             leaf=along(LEAVES, u(0, 0.6 + 0.4 * ripeness) + 0.15 * indica, 0.08),
-            panicle=along(RIPENING, ripeness, 0.04),
+            panicle=along(HULLS if rng.random() < 0.08 else RIPENING, ripeness, 0.04),
             ground=along(GROUNDS, u() ** 1.7, 0.08),
             shade_m=u(0.16, 0.6),
             sun=rng.choice([0, u(0.2, 0.8)]),

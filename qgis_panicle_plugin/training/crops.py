@@ -9,18 +9,23 @@ import numpy as np
 
 from ..arrays import Floats, Image
 from .camera import photograph
-from .scenes import BOXED, UNBOXED, UNKNOWN, Scene
+from .scenes import BOXED, IN_BOX, UNBOXED, UNKNOWN, Scene
 
 # A panicle with less than this share inside a crop is neither a target nor background.
 KEPT_SHARE = 0.4
+REACH_PX = 400
 
 
 @dataclass(frozen=True)
 class Source:
-    """Scenes of one kind, and how often they are drawn."""
+    """Scenes of one kind, and how often they are drawn, and the least and most they are enlarged.
+
+    Plants differ in size, and a canopy is nearer the camera than the ground that sets the scale.
+    """
 
     scenes: Sequence[Scene]
     weight: float
+    zoom: tuple[float, float] = (0.72, 1.65)
 
 
 @dataclass(frozen=True)
@@ -46,34 +51,42 @@ def draw_crop(
     boxes = []
     for top, bottom in pairwise(rows):
         for left, right in pairwise(columns):
-            scenes = sources[rng.choice(len(sources), p=weights / weights.sum())].scenes
-            scene = scenes[int(rng.integers(len(scenes)))]
-            part = _cut(scene, (right - left, bottom - top), gsd_mm, rng)
+            source = sources[rng.choice(len(sources), p=weights / weights.sum())]
+            scene = source.scenes[int(rng.integers(len(source.scenes)))]
+            zoom = scene.gsd_mm / gsd_mm * np.exp(rng.uniform(*np.log(source.zoom)))
+            part = _cut(scene, (right - left, bottom - top), zoom, rng)
             image[top:bottom, left:right] = part.image
             mask[top:bottom, left:right] = part.mask
             boxes.append(part.boxes + (left, top, left, top))
     return Crop(image, mask, np.concatenate(boxes))
 
 
-def _cut(scene: Scene, size: tuple[int, int], gsd_mm: float, rng: np.random.Generator) -> Crop:
-    # Plants differ in size, and a canopy is nearer the camera than the ground that sets the scale.
-    zoom = scene.gsd_mm / gsd_mm * np.exp(rng.uniform(-0.28, 0.4))
+def _cut(scene: Scene, size: tuple[int, int], zoom: float, rng: np.random.Generator) -> Crop:
     matrix = _placement(scene, size, zoom, rng)
-    # Sampled at twice the size and averaged, as the product averages finer imagery.
-    doubled = _pixel_matrix(2 * matrix)
-    fine = cv2.warpAffine(scene.image, doubled, (2 * size[0], 2 * size[1]))
+    # Finer imagery is sampled at twice the size and averaged, as the product averages it.
+    over = 2 if zoom < 0.8 else 1
+    fine = cv2.warpAffine(
+        scene.image, _pixel_matrix(over * matrix), (over * size[0], over * size[1])
+    )
     image = cv2.resize(fine, size, interpolation=cv2.INTER_AREA)
     mask = cv2.warpAffine(scene.mask, _pixel_matrix(matrix), size, flags=cv2.INTER_NEAREST)
-    points = scene.panicles @ matrix[:, :2].T + matrix[:, 2]
-    inside = ((points >= 0) & (points < size)).all(2, keepdims=True)
-    low = np.where(inside, points, np.inf).min(1) - 0.7
-    high = np.where(inside, points, -np.inf).max(1) + 0.7
-    boxes = np.hstack([low, high]).clip(0, size * 2)
-    share = inside.mean((1, 2))
+    # A large photo has thousands of panicles, and few of them are near the crop.
+    first = scene.panicles[:, 0] @ matrix[:, :2].T + matrix[:, 2]
+    near = (np.abs(first - np.divide(size, 2)) < np.divide(size, 2) + REACH_PX).all(1)
+    points = scene.panicles[near] @ matrix[:, :2].T + matrix[:, 2]
+    x, y = xy = np.ascontiguousarray(points.transpose(2, 0, 1))
+    inside = (x >= 0) & (y >= 0) & (x < size[0]) & (y < size[1])
+    low, high = xy.min(2), xy.max(2)
+    if not scene.upright:
+        low = np.where(inside, xy, np.inf).min(2) - 0.7
+        high = np.where(inside, xy, -np.inf).max(2) + 0.7
+    boxes = np.vstack([low, high]).T.clip(0, size * 2)
+    share = inside.mean(1)
     for x0, y0, x1, y1 in boxes[(share > 0) & (share < KEPT_SHARE)].round().astype(int):
         stub = mask[y0:y1, x0:x1]
         stub[stub == BOXED] = UNBOXED
-    if rng.random() < 0.08 and not (mask == UNKNOWN).any():
+        stub[stub == IN_BOX] = UNKNOWN
+    if rng.random() < 0.06 and mask.max() < UNKNOWN and not scene.upright:
         image = spotlight(image, (mask == BOXED) | (mask == UNBOXED))
     image = photograph(image, scene.sharp, rng)
     return Crop(image, mask, boxes[share >= KEPT_SHARE])
@@ -90,7 +103,8 @@ def _placement(
 ) -> Floats:
     """A random turn, flip and position, from scene to crop coordinates."""
     extent = np.array(scene.mask.shape[::-1])
-    for angle in (rng.uniform(0, 2 * np.pi), rng.integers(4) * np.pi / 2):
+    quarter_turn, any_turn = rng.integers(4) * np.pi / 2, rng.uniform(0, 2 * np.pi)
+    for angle in (quarter_turn,) if scene.upright else (any_turn, quarter_turn):
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         linear = turn * zoom * (rng.choice([-1, 1]), np.exp(rng.normal(0, 0.06)))
         room = extent - np.abs(np.linalg.inv(linear)) @ size

@@ -11,11 +11,15 @@ from ..arrays import Image
 MASKS_GSD_MM = 1.2
 # The crops are about 4 mm a pixel, and are doubled on reading as the product would enlarge them.
 SEASON_GSD_MM = 2.0
+# The stages in which a plot's number of panicles does not change.
+FILLING = ("milk", "dough")
 # Kept out of training, to choose the threshold on.
 VALIDATION_PHOTO = "FSF1E_DJI_0055"
 VALIDATION_DAYS = (4, 14, 24)
 # Its mask leaves panicles out, which would be learnt as background.
 INCOMPLETE_PHOTO = "FSF2L_DJI_0001"
+# Lawn, trees, roads, water, soil and other crops, from drones.
+NOT_RICE = ("geo/brighton/DJI_0025.JPG", "geo/pliman/soy_ortho.tif", "geo/pliman/lettuce.tif")
 
 
 @dataclass(frozen=True)

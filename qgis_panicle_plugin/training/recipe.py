@@ -1,87 +1,64 @@
 """Rebuilds the shipped detector: python -m qgis_panicle_plugin.training.recipe DATA WORK
 
-DATA holds rice-masks/ and rice-season/ (docs/detector.md). WORK gets the checkpoints, from which
-an interrupted run goes on, and at last rice-detector.onnx.
+DATA holds the public sets of docs/detector.md. WORK gets the checkpoints, from which an
+interrupted run goes on, and at last rice-detector.onnx.
 """
 
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from ..detection.card import Architecture
 from ..detection.devices import choose_device
-from ..networks.reu_yolo import REUYOLO
-from . import first_labels, public_rice, simulated
-from .boxed_scenes import view_scene
-from .crops import Source
-from .model_labels import read_views
+from ..networks.network import Network
+from .batches import Crops, Schedule
+from .curriculum import Curriculum
+from .release import release
 from .self_labels import Teacher
-from .trainer import Crops, Schedule, epochs_done, load_checkpoint, train
+from .trainer import LOSSES, Trainer, load_checkpoint, progress_of
 
 GSD_MM = 2.5
-DESIGN = Architecture(width=0.5)
+FULL, HALF = 1.0, 0.5
 
 
 @dataclass(frozen=True)
 class Round:
-    """Real pictures are labelled by rule at first, and later by the last round's detector."""
+    """Real pictures are labelled by rule at first, and later by the full-width network."""
 
+    width: float
     schedule: Schedule
-    views_weight: float
-    self_labelled: bool
+    pre_training: bool
 
 
 ROUNDS = (
-    Round(Schedule(15, 0.01, 0.006, seed=1), views_weight=0, self_labelled=False),
-    Round(Schedule(22, 0.007, 0.003, seed=2), views_weight=0.22, self_labelled=False),
-    Round(Schedule(22, 0.005, 0.0025, seed=3), views_weight=0.16, self_labelled=True),
-    Round(Schedule(24, 0.003, 0.0001, seed=4), views_weight=0.14, self_labelled=True),
+    Round(FULL, Schedule(1240, 0.012, 0.002, seed=1, batch=80), pre_training=True),
+    Round(FULL, Schedule(880, 0.007, 0.0001, seed=2, batch=80), pre_training=True),
+    Round(HALF, Schedule(2400, 0.014, 0.006, seed=3, batch=64, turns=2), pre_training=True),
+    Round(HALF, Schedule(2400, 0.006, 0.0001, seed=4, batch=64, turns=2), pre_training=False),
 )
 
 
-def sources(data: Path, step: Round, network: REUYOLO) -> list[Source]:
-    rng = np.random.default_rng(step.schedule.seed)
-    photos = [p for p in public_rice.masked_photos(data, "train") if not p.validation]
-    season = [c for c in public_rice.season_crops(data, "train") if not c.validation]
-    jointing = [c.image for c in season if c.stage == "jointing"]
-    if step.self_labelled:
-        teacher = Teacher(network, GSD_MM, rng)
-        indica = [teacher.label_photo(photo) for photo in photos]
-        japonica = [teacher.label_crop(crop) for crop in season if crop.stage != "jointing"]
-    else:
-        ripening = (crop for crop in season if crop.stage in ("milk", "dough"))
-        indica = [first_labels.label_photo(photo, rng) for photo in photos]
-        japonica = [s for crop in ripening if (s := first_labels.label_by_colour(crop, rng))]
-    views = [view_scene(data, view, rng) for view in read_views("train")]
-    leaves = [simulated.empty_scene(x, public_rice.SEASON_GSD_MM, sharp=False) for x in jointing]
-    count = 25 * step.schedule.epochs
-    return [
-        Source([simulated.simulated_canopy(rng) for _ in range(count)], 0.4),
-        Source([simulated.dressed_canopy(jointing, rng) for _ in range(count // 8)], 0.05),
-        Source([simulated.bare_ground(rng) for _ in range(count // 10)], 0.03),
-        Source(leaves, 0.07),
-        Source(indica, 0.18),
-        Source(japonica, 0.15 if step.self_labelled else 0.08),
-        Source([view for view in views if view.sharp], step.views_weight * 0.65),
-        Source([view for view in views if not view.sharp], step.views_weight * 0.35),
-    ]
-
-
-def main(data: Path, work: Path) -> None:
+def train_rounds(data: Path, work: Path, rounds: tuple[Round, ...]) -> Network:
     torch.manual_seed(0)
-    network, device = REUYOLO(DESIGN), choose_device("auto")
-    for number, step in enumerate(ROUNDS, 1):
-        folder = work / f"round-{number}"
-        if epochs_done(folder) < step.schedule.epochs:
-            print(f"Round {number}: losses are in {folder / 'results.csv'}", flush=True)
-            train(
-                network, Crops(sources(data, step, network), step.schedule, GSD_MM), folder, device
-            )
+    device, curriculum = choose_device("auto"), Curriculum(data)
+    networks = {width: Network(Architecture(width=width)) for width in (FULL, HALF)}
+    relabel = False
+    for number, step in enumerate(rounds, 1):
+        network, folder = networks[step.width], work / f"round-{number}"
+        if step.schedule.share_done(*progress_of(folder)) < 1:
+            print(f"Round {number}: losses are in {folder / LOSSES}", flush=True)
+            if relabel:
+                curriculum.relabel(Teacher(networks[FULL].to(device), GSD_MM))
+                relabel = False
+            sources = curriculum.sources(step.pre_training)
+            Trainer(network, Crops(sources, step.schedule, GSD_MM), folder, device).finish()
         load_checkpoint(network, folder)
+        relabel |= step.width == FULL
+    return network
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    data, work = map(Path, sys.argv[1:])
+    print(release(train_rounds(data, work, ROUNDS), GSD_MM, data, work / "rice-detector.onnx"))

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..detection.card import FORMAT_VERSION, DetectorCard
 from ..detection.detector import Detector, DetectorFile
+from ..networks.network import Network
 from ..networks.onnx_file import export_network, save_detector
-from ..networks.reu_yolo import REUYOLO
 from ..options import DetectionOptions
 from .model_labels import read_views
 from .scoring import MATCH_IOU, agreement, by_set, detect_views, held_out_scores
@@ -24,7 +24,7 @@ TRAINING_DATA = (
 )
 
 
-def release(network: REUYOLO, gsd_mm: float, data: Path, path: Path) -> DetectorCard:
+def release(network: Network, gsd_mm: float, data: Path, path: Path) -> DetectorCard:
     graph = export_network(network)
 
     def saved(card: DetectorCard) -> Detector:

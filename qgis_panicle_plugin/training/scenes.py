@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Image, Integers
+from ..arrays import Flags, Floats, Image, Integers
 
 # The values of a scene's mask.
-BACKGROUND, BOXED, UNBOXED, UNKNOWN = range(4)
+BACKGROUND, BOXED, UNBOXED, UNKNOWN, IN_BOX = range(5)
 POINTS = 48
 
 
@@ -17,7 +17,8 @@ class Scene:
     """`panicles` is (panicle, point, x y): unlike a box, points stay tight when turned or cut.
 
     `mask` tells background from the pixels of those panicles, from panicle pixels that are in
-    no box, and from pixels that could be either.
+    no box, and from pixels that could be either. An `upright` scene has boxes and no mask: its
+    points fill each box, its pixels there are `IN_BOX`, and it may only take quarter turns.
     """
 
     image: Image
@@ -25,6 +26,21 @@ class Scene:
     panicles: Floats
     gsd_mm: float
     sharp: bool = True  # False for a coarse picture that was enlarged
+    upright: bool = False
+
+
+def upright_scene(
+    image: Image, boxes: Floats, gsd_mm: float, checked: Flags | None = None
+) -> Scene:
+    """Every panicle has a box (x0, y0, x1, y1), in the `checked` pixels if those are given."""
+    mask = np.zeros(image.shape[:2], np.uint8)
+    if checked is not None:
+        mask[~checked] = UNKNOWN
+    for x0, y0, x1, y1 in boxes.round().astype(int).clip(0):
+        mask[y0:y1, x0:x1] = IN_BOX
+    lattice = np.indices((8, POINTS // 8)).reshape(2, -1).T / (7, POINTS // 8 - 1)
+    points = boxes[:, None, :2] + lattice * (boxes[:, None, 2:] - boxes[:, None, :2])
+    return Scene(image, mask, points, gsd_mm, upright=True)
 
 
 def sample_points(panicles: Sequence[Integers], rng: np.random.Generator) -> Floats:

@@ -12,7 +12,8 @@ import shapely
 from ..arrays import Floats, Image
 from ..detection.boxes import overlaps
 from ..detection.detector import Detector
-from ..detection.sweep import sweep
+from ..detection.sweep import boxes_in
+from ..evaluation.metrics import match
 from ..imagery.orthomosaic import open_orthomosaic
 from ..options import ImageryOptions
 from . import public_rice
@@ -42,8 +43,9 @@ def detect_file(detector: Detector, path: Path, gsd_mm: float) -> Floats:
     """Boxes in the picture's own pixels."""
     options = ImageryOptions(gsd_mm=gsd_mm)
     with open_orthomosaic(str(path), options, detector.card.gsd_mm, np.inf) as mosaic:
-        boxes = np.concatenate([finding.boxes for finding in sweep(mosaic, detector, None)])
-        return boxes * (*np.divide(mosaic.grid.pixel_mm * 2, gsd_mm), 1)
+        return boxes_in(mosaic, detector, shapely.box(0, 0, *mosaic.grid.zoom * mosaic.grid.size))[
+            0
+        ]
 
 
 def detect_image(detector: Detector, image: Image, gsd_mm: float) -> Floats:
@@ -69,12 +71,8 @@ def agreement(views: Sequence[View], found: dict[str, Floats], iou: float) -> Ag
         cut = boxes[:, :4].clip(view.view[:2] * 2, view.view[2:] * 2)
         shares = shapely.area(shapely.box(*cut.T)) / shapely.area(shapely.box(*boxes[:, :4].T))
         cut = cut[shares >= 0.4]
-        label, box, overlap = overlaps(labels, cut, iou)
-        pairs: dict[int, int] = {}
-        for pair in np.argsort(-overlap):
-            if label[pair] not in pairs and box[pair] not in pairs.values():
-                pairs[label[pair]] = box[pair]
-        labelled, boxed, matched = labelled + len(labels), boxed + len(cut), matched + len(pairs)
+        right = int((match(*overlaps(cut, labels, iou), len(cut)) >= 0).sum())
+        labelled, boxed, matched = labelled + len(labels), boxed + len(cut), matched + right
     return Agreement(labelled, boxed, matched)
 
 
@@ -89,12 +87,12 @@ def held_out_scores(detector: Detector, data: Path) -> dict[str, float]:
     found = detect_views(detector, data, views)
     boxes = [found[f"rice-masks/test/{photo.name}.jpg"] for photo in photos]
     on_mask, covered = against_masks([photo.mask for photo in photos], boxes)
-    match = agreement(views, found, MATCH_IOU)
+    agreed = agreement(views, found, MATCH_IOU)
     scores = {
         "boxes_on_mask": on_mask,
         "mask_in_boxes": covered,
-        "f1": match.f1,
-        "count_error": match.count_error,
+        "f1": agreed.f1,
+        "count_error": agreed.count_error,
     }
     return {name: round(value, 3) for name, value in scores.items()}
 

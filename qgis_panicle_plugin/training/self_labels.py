@@ -1,61 +1,74 @@
 """Labels real pictures with the detector of the round before, from four turns of each."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 import torch
+from torchvision.ops import nms
 
 from ..arrays import Flags, Floats, Image
-from ..detection.boxes import decode, overlaps, suppress, suppress_parts
-from ..networks.reu_yolo import REUYOLO
+from ..detection.boxes import decode, overlaps, suppress_parts
+from ..networks.network import Network
 from .boxed_scenes import boxed_scene
 from .crops import spotlight
 from .public_rice import MASKS_GSD_MM, SEASON_GSD_MM, Photo, SeasonCrop
-from .scenes import BACKGROUND, UNKNOWN, Scene
+from .scenes import UNKNOWN, Scene
 
 TURNS = 4
 # For a box to be a label: its mean score over the turns, and the share of its panicle pixels
-# that better boxes must have left over. Both are set for unbiased counts on the validation views.
-PHOTO_SCORE, PHOTO_UNCLAIMED = 0.22, 0.5
-CROP_SCORE, CROP_UNCLAIMED = 0.1, 0.15
+# that better boxes must have left over. These give unbiased counts on the validation views.
+PHOTO_SCORE, CROP_SCORE, UNCLAIMED = 0.1, 0.25, 0.15
+# How far a crop's threshold may move to bring its count to that of its plot on other dates.
+LEEWAY = 1.7
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Candidate labels in one picture, best first: rows of a diagonal (x, y, x, y) and a score."""
+
+    image: Image
+    panicles: Flags
+    doubtful: Flags
+    candidates: Floats
+    gsd_mm: float
+
+    def scene(self, threshold: float, rng: np.random.Generator) -> Scene:
+        diagonals = self.candidates[self.candidates[:, 4] >= threshold, :4]
+        scene = boxed_scene(self.image, self.panicles, diagonals, self.gsd_mm, rng)
+        scene.mask[self.doubtful] = UNKNOWN
+        return replace(scene, sharp=self.gsd_mm == MASKS_GSD_MM)
 
 
 class Teacher:
-    def __init__(self, network: REUYOLO, gsd_mm: float, rng: np.random.Generator) -> None:
-        self._network, self._gsd_mm, self._rng = network.eval(), gsd_mm, rng
+    def __init__(self, network: Network, gsd_mm: float) -> None:
+        self._network, self._gsd_mm = network.eval(), gsd_mm
 
-    def label_photo(self, photo: Photo) -> Scene:
+    def draft_photo(self, photo: Photo) -> Draft:
         """The human mask says where panicles are; the teacher only tells them apart."""
         panicles = photo.mask == 255
         boxes, _ = self._look(spotlight(photo.image, panicles), MASKS_GSD_MM)
-        diagonals = _covering(boxes[boxes[:, 4] > PHOTO_SCORE], panicles, PHOTO_UNCLAIMED)
-        return boxed_scene(photo.image, panicles, diagonals, MASKS_GSD_MM, self._rng)
+        candidates = _covering(boxes, panicles)
+        return Draft(photo.image, panicles, np.zeros_like(panicles), candidates, MASKS_GSD_MM)
 
-    def label_crop(self, crop: SeasonCrop) -> Scene:
+    def draft_crop(self, crop: SeasonCrop) -> Draft:
         boxes, cover = self._look(crop.image, SEASON_GSD_MM)
         panicles = cover > 0.3
-        diagonals = _covering(boxes[boxes[:, 4] > CROP_SCORE], panicles, CROP_UNCLAIMED)
-        scene = boxed_scene(crop.image, panicles, diagonals, SEASON_GSD_MM, self._rng)
-        near_panicle = cv2.dilate(panicles.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
-        scene.mask[(scene.mask == BACKGROUND) & (cover > 0.15) & ~near_panicle] = UNKNOWN
-        return replace(scene, sharp=False)
+        apart = cv2.dilate(panicles.astype(np.uint8), np.ones((5, 5), np.uint8)) == 0
+        candidates = _covering(boxes, panicles)
+        return Draft(crop.image, panicles, (cover > 0.15) & apart, candidates, SEASON_GSD_MM)
 
-    @torch.inference_mode()
     def _look(self, image: Image, gsd_mm: float) -> tuple[Floats, Floats]:
         """Boxes, best first, and each pixel's chance of being panicle."""
         full = np.array(image.shape[1::-1])
         size = (full * gsd_mm / self._gsd_mm / 32).round().astype(int) * 32
         small = cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)
-        backbone, neck, head = self._network.model
         views, cover = [], np.zeros(size[::-1] // 4, np.float32)
-        for turn in range(TURNS):
-            turned = np.rot90(small, turn).copy()
-            pixels = torch.from_numpy(turned).to(head.cover.weight.device)
-            features = neck(backbone(pixels[None].permute(0, 3, 1, 2) / 255))
-            cover += np.rot90(head.cover(features[0])[0, 0].sigmoid().cpu().numpy(), -turn) / TURNS
-            boxes = suppress(decode(head(features)[0].cpu().numpy(), 0.05), 0.5)
-            height, width = turned.shape[:2]
+        for turn, output, chance in (*self._run(small, (0, 2)), *self._run(small, (1, 3))):
+            cover += np.rot90(chance, -turn) / TURNS
+            boxes = _suppress(decode(output, 0.05), 0.5)
+            height, width = np.rot90(small, turn).shape[:2]
             for _ in range(turn):
                 x0, y0, x1, y1, score = boxes.T
                 boxes = np.column_stack([height - y1, x0, height - y0, x1, score])
@@ -63,10 +76,36 @@ class Teacher:
             views.append(boxes * (*full / size, *full / size, 1))
         return _agreed(views), cv2.resize(cover, full.tolist(), interpolation=cv2.INTER_CUBIC)
 
+    @torch.inference_mode()
+    def _run(self, image: Image, turns: tuple[int, int]) -> list[tuple[int, Floats, Floats]]:
+        backbone, neck, head = self._network.model
+        pixels = torch.from_numpy(np.stack([np.rot90(image, turn) for turn in turns]))
+        features = neck(backbone(pixels.to(head.cover.weight.device).permute(0, 3, 1, 2) / 255))
+        cover = head.cover(features[0])[:, 0].sigmoid()
+        return list(zip(turns, head(features).cpu().numpy(), cover.cpu().numpy(), strict=True))
+
+
+def _suppress(boxes: Floats, overlap: float) -> Floats:
+    rows = torch.from_numpy(boxes)
+    return boxes[nms(rows[:, :4], rows[:, 4], overlap).numpy()]
+
+
+def steady_thresholds(drafts: Sequence[Draft], threshold: float) -> list[float]:
+    """For one plot from milk to dough stage, when its number of panicles does not change."""
+    usual = int(np.median([(draft.candidates[:, 4] >= threshold).sum() for draft in drafts]))
+    return [
+        float(
+            np.clip(
+                draft.candidates[:usual, 4].min(initial=1), threshold / LEEWAY, threshold * LEEWAY
+            )
+        )
+        for draft in drafts
+    ]
+
 
 def _agreed(views: list[Floats]) -> Floats:
     """Each box averaged over the views; a view that misses it scores zero."""
-    seeds = suppress_parts(suppress(np.concatenate(views), 0.4), 0.8)
+    seeds = suppress_parts(_suppress(np.concatenate(views), 0.4), 0.8)
     sums = np.zeros_like(seeds)
     for boxes in views:
         seed, match, iou = overlaps(seeds, boxes, 0.45)
@@ -78,17 +117,19 @@ def _agreed(views: list[Floats]) -> Floats:
     return fused[np.argsort(-fused[:, 4])]
 
 
-def _covering(boxes: Floats, panicles: Flags, share: float) -> Floats:
-    """The diagonals of those boxes that cover panicle pixels which no better box has."""
+def _covering(boxes: Floats, panicles: Flags) -> Floats:
+    """The diagonals and scores of those boxes that cover panicle pixels which no better box has."""
     unclaimed, diagonals = panicles.copy(), []
-    for x0, y0, x1, y1 in boxes[:, :4].round().astype(int).clip(0):
+    for (x0, y0, x1, y1), score in zip(
+        boxes[:, :4].round().astype(int).clip(0), boxes[:, 4], strict=True
+    ):
         rows, columns = np.nonzero(unclaimed[y0:y1, x0:x1])
-        if len(rows) < max(12, share * panicles[y0:y1, x0:x1].sum()):
+        if len(rows) < max(12, UNCLAIMED * panicles[y0:y1, x0:x1].sum()):
             continue
         falling = ((rows - rows.mean()) * (columns - columns.mean())).sum() >= 0
-        diagonals.append((x0, y0, x1, y1) if falling else (x0, y1, x1, y0))
+        diagonals.append((x0, y0, x1, y1, score) if falling else (x0, y1, x1, y0, score))
         # A diagonal panicle leaves two corners of its box to its neighbours.
         down = rows / (y1 - y0) if falling else 1 - rows / (y1 - y0)
         near = (np.abs(down - columns / (x1 - x0)) < 0.5) | (min(x1 - x0, y1 - y0) < 16)
         unclaimed[y0 + rows[near], x0 + columns[near]] = False
-    return np.array(diagonals, float).reshape(-1, 4)
+    return np.array(diagonals, float).reshape(-1, 5)

@@ -20,6 +20,10 @@ def simulated_canopy(rng: np.random.Generator) -> Scene:
     return _scene(draw_canopy(Look.random(rng), SIDE_PX, rng, margin_m), rng)
 
 
+def simulated_leaves(rng: np.random.Generator) -> Scene:
+    return _scene(draw_canopy(replace(Look.random(rng), headed=0), SIDE_PX, rng), rng)
+
+
 def dressed_canopy(leaves: Sequence[Image], rng: np.random.Generator) -> Scene:
     """Drawn panicles on real leaves: without them, empty crops teach the camera, not the plant."""
     real = leaves[int(rng.integers(len(leaves)))]

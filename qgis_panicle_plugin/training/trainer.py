@@ -1,131 +1,99 @@
 """Trains a network on crops through ultralytics, resumably and without pickles."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import csv
+import math
+import os
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
-from ..networks.reu_yolo import REUYOLO  # isort: skip (sets ultralytics' environment first)
+from ..networks.network import Network  # isort: skip (sets ultralytics' environment first)
 from ultralytics.models.yolo.detect import DetectionTrainer
 from ultralytics.optim import MuSGD
 
-from .crops import Source, draw_crop
-from .scenes import BOXED, UNBOXED, UNKNOWN
+from ..errors import PanicleError
+from ..progress import log
+from .batches import Batches, Crops
 
-
-@dataclass(frozen=True)
-class Schedule:
-    """An epoch is `steps` batches of fresh crops, and ends with a checkpoint."""
-
-    epochs: int
-    rate: float
-    final_rate: float
-    seed: int
-    steps: int = 100
-    batch: int = 8
-    crop_px: int = 256
-
-
-class Crops(torch.utils.data.Dataset[dict[str, Any]]):
-    """Seeded crops as the tensors that the loss reads."""
-
-    def __init__(self, sources: Sequence[Source], schedule: Schedule, gsd_mm: float) -> None:
-        self.sources, self.schedule, self.gsd_mm = sources, schedule, gsd_mm
-        self.epoch = 0
-
-    def __len__(self) -> int:
-        return self.schedule.steps * self.schedule.batch
-
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        side = self.schedule.crop_px
-        rng = np.random.default_rng([self.schedule.seed, self.epoch, index])
-        crop = draw_crop(self.sources, side, self.gsd_mm, rng)
-        quarter = (side // 4, side // 4)
-        boxed, unboxed, unknown = (
-            cv2.resize((crop.mask == value).astype(np.float32), quarter, None, 0, 0, cv2.INTER_AREA)
-            for value in (BOXED, UNBOXED, UNKNOWN)
-        )
-        # A panicle's anchor may lie just beside its pixels.
-        doubt = cv2.dilate((unboxed + unknown > 0.3).astype(np.float32), np.ones((3, 3), np.uint8))
-        low, high = crop.boxes[:, :2], crop.boxes[:, 2:]
-        return {
-            "img": crop.image.transpose(2, 0, 1),
-            "cover": np.where(unknown > 0.3, np.float32(-1), boxed + unboxed)[None],
-            "unboxed": (doubt * (boxed < 0.3))[None],
-            "bboxes": np.float32(np.hstack([(low + high) / 2, high - low]) / side),
-        }
-
-
-def _collate(crops: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-    boxes = [torch.from_numpy(crop.pop("bboxes")) for crop in crops]
-    batch: dict[str, torch.Tensor] = torch.utils.data.default_collate(crops)
-    batch["img"] = batch["img"].contiguous(memory_format=torch.channels_last)
-    batch["bboxes"] = torch.cat(boxes)
-    batch["batch_idx"] = torch.cat([torch.full((len(b),), float(i)) for i, b in enumerate(boxes)])
-    batch["cls"] = torch.zeros(len(batch["bboxes"]), 1)
-    return batch
+CHECKPOINT, LOSSES = "checkpoint.safetensors", "losses.csv"
+SAVE_EVERY_S = 15
+WARM_UP = 0.03
 
 
 class Trainer(DetectionTrainer):
-    """ultralytics' loop, on our network, crops and checkpoints.
+    """ultralytics' loop, run as one long epoch on our network, crops, schedule and checkpoints.
 
     Its validation is left out: it caps boxes and bypasses the product's own pipeline.
     """
 
-    def __init__(self, network: REUYOLO, crops: Crops, folder: Path, device: str) -> None:
-        self.network, self.crops = network, crops
-        self.checkpoint = folder / "checkpoint.safetensors"
-        schedule, threads = crops.schedule, torch.get_num_threads()
+    def __init__(
+        self,
+        network: Network,
+        crops: Crops,
+        folder: Path,
+        device: str,
+        watch: Callable[[float], object] = lambda share: None,
+    ) -> None:
+        """Goes on from any checkpoint in `folder`. `watch` hears the share that is done."""
+        self.network, self.crops, self.folder, self.watch = network, crops, folder, watch
+        self.steps, self.seconds = progress_of(folder)
+        self.recent: list[torch.Tensor] = []
+        crops.first_step, threads = self.steps, torch.get_num_threads()
         super().__init__(
             overrides={
-                "model": "reu-yolo",
+                "model": "panicle",
                 "save_dir": str(folder),
                 "device": device,
-                "epochs": schedule.epochs,
-                "batch": schedule.batch,
-                "nbs": schedule.batch,
-                "imgsz": schedule.crop_px,
-                "seed": schedule.seed,
-                "lr0": schedule.rate,
-                "lrf": schedule.final_rate / schedule.rate,
+                "epochs": 1,
+                "batch": crops.schedule.batch,
+                "nbs": crops.schedule.batch,
+                "imgsz": crops.schedule.crop_px,
+                "seed": crops.schedule.seed,
+                "workers": max(0, min(16, (os.cpu_count() or 1) - 2)),
                 "momentum": 0.9,
-                "warmup_epochs": 1,
-                "warmup_bias_lr": 0.0,
+                "warmup_epochs": 0,
                 # Counting needs the right boxes more than tight ones.
                 "box": 5.0,
                 "cls": 1.0,
                 "close_mosaic": 0,
-                "patience": 0,
                 "amp": False,
                 "plots": False,
                 "deterministic": False,
             }
         )
         torch.set_num_threads(threads)  # ultralytics holds one core back
-        self.add_callback("on_train_epoch_start", lambda _: setattr(crops, "epoch", self.epoch))
+        self.add_callback("on_train_batch_start", lambda _: self._set_rate())
+        self.add_callback("on_train_batch_end", lambda _: self._end_step())
+
+    def finish(self) -> None:
+        """Trains to the end of the schedule, and leaves the averaged weights in the network."""
+        if self.crops.schedule.share_done(self.steps, self.seconds) < 1:
+            self.train()
+            # The CUDA graphs took its place.
+            vars(self.network.model).pop("forward", None)
+            self.network.load_state_dict(self.ema.ema.state_dict())
+        else:
+            load_checkpoint(self.network, self.folder)
 
     def get_dataset(self) -> dict[str, Any]:
         return {"train": "", "val": "", "nc": 1, "names": {0: "panicle"}, "channels": 3}
 
-    def get_model(self, *_: Any, **__: Any) -> REUYOLO:
-        return self.network.train().to(memory_format=torch.channels_last)
+    def get_model(self, *_: Any, **__: Any) -> Network:
+        return self.network.train().requires_grad_().to(memory_format=torch.channels_last)
 
-    def get_dataloader(self, *_: Any, **__: Any) -> torch.utils.data.DataLoader[dict[str, Any]]:
-        return torch.utils.data.DataLoader(
-            self.crops, self.batch_size, num_workers=self.args.workers, collate_fn=_collate
-        )
+    def get_dataloader(self, *_: Any, **__: Any) -> Batches:
+        return Batches(self.crops, self.batch_size, self.args.workers, self.device)
 
     def _build_train_pipeline(self) -> None:
         # DetectionTrainer's own version reads label files to size its cap on boxes.
         super(DetectionTrainer, self)._build_train_pipeline()
 
-    def build_optimizer(self, model: REUYOLO, lr: float, momentum: float, **_: Any) -> MuSGD:
-        """Mostly Muon, which gets further than SGD in the hours that a CPU can spare."""
+    def build_optimizer(self, model: Network, lr: float, momentum: float, **_: Any) -> MuSGD:
+        """Mostly Muon, which gets further than SGD in a few thousand steps."""
         weights = [p for p in model.parameters() if p.requires_grad]
         groups = [
             {"params": [p for p in weights if p.ndim > 1], "use_muon": True, "weight_decay": 2e-3},
@@ -134,39 +102,81 @@ class Trainer(DetectionTrainer):
         return MuSGD(groups, lr, momentum, nesterov=True, muon=0.7, sgd=0.2)
 
     def resume_training(self, _: None) -> None:
-        if self.checkpoint.exists():
-            state = load_file(self.checkpoint)
-            self.start_epoch = int(state.pop("epochs_done"))
-            self.network.load_state_dict(state)
-            self.ema.ema.load_state_dict(state)
+        if self.steps:
+            load_checkpoint(self.network, self.folder)
+            load_checkpoint(self.ema.ema, self.folder)
         # A short memory: the default would still be averaging in the first minutes at the end.
         self.ema.decay = lambda updates: min(0.995, updates / (updates + 10))
+        if self.device.type == "cuda":
+            self._record_graphs()
+        self.saved_at = time.monotonic()
+        self.started_at = self.saved_at - self.seconds
+
+    def _record_graphs(self) -> None:
+        """Python launches kernels more slowly than a large GPU runs them."""
+        side = self.crops.schedule.crop_px
+        sample = torch.rand(self.batch_size, side, side, 3, device=self.device).permute(0, 3, 1, 2)
+        norms = [buffer.clone() for buffer in self.network.buffers()]
+        with self.network.precision(self.device):
+            torch.cuda.make_graphed_callables(
+                self.network.model, (sample,), allow_unused_input=True
+            )
+        for buffer, before in zip(self.network.buffers(), norms, strict=True):
+            buffer.copy_(before)
+
+    def _set_rate(self) -> None:
+        plan = self.crops.schedule
+        done = plan.share_done(self.steps, self.seconds)
+        rate = plan.rate + (plan.final_rate - plan.rate) * done
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate * min(1, done / WARM_UP)
+
+    def _end_step(self) -> None:
+        now = time.monotonic()
+        self.steps, self.seconds = self.steps + 1, now - self.started_at
+        self.recent.append(torch.stack(list(self.loss_items.values())))
+        done = self.crops.schedule.share_done(self.steps, self.seconds)
+        self.stop = done >= 1
+        if self.stop or now - self.saved_at > SAVE_EVERY_S:
+            self._save()
+        self.watch(done)
+
+    def _save(self) -> None:
+        losses = torch.stack(self.recent).mean(0).tolist()
+        if not math.isfinite(sum(losses)):
+            raise PanicleError("The training loss is not a number. Try again with --device cpu.")
+        state = {name: value.contiguous() for name, value in self.ema.ema.state_dict().items()}
+        # Another run of the same job may be saving here too, or have finished and tidied up.
+        self.folder.mkdir(parents=True, exist_ok=True)
+        partial = self.folder / f"{os.getpid()}.partial"
+        save_file({**state, "progress": torch.tensor([self.steps, self.seconds])}, partial)
+        partial.replace(self.folder / CHECKPOINT)
+        with (self.folder / LOSSES).open("a", newline="") as file:
+            heading = [] if file.tell() else [["step", *self.loss_items]]
+            csv.writer(file).writerows([*heading, [self.steps, *losses]])
+        log.info("Step %d: loss %.3f", self.steps, sum(losses))
+        self.recent, self.saved_at = [], time.monotonic()
 
     def validate(self) -> tuple[dict[str, float], float]:
         return {}, 0.0
 
     def save_model(self) -> bool:
-        state = {name: value.contiguous() for name, value in self.ema.ema.state_dict().items()}
-        partial = self.checkpoint.with_suffix(".partial")
-        save_file({**state, "epochs_done": torch.tensor(self.epoch + 1)}, partial)
-        partial.replace(self.checkpoint)
-        return True
+        """ultralytics would write a pickle."""
+        return False
 
     def final_eval(self) -> None:
-        """The recipe scores the detector through the product's pipeline."""
+        """Detectors are scored through the product's pipeline."""
 
 
-def train(network: REUYOLO, crops: Crops, folder: Path, device: str) -> None:
-    """Goes on from any checkpoint in `folder`, and leaves the averaged weights there."""
-    Trainer(network, crops, folder, device).train()
+def progress_of(folder: Path) -> tuple[int, float]:
+    """The steps and seconds that a checkpoint in `folder` has had."""
+    if not (folder / CHECKPOINT).exists():
+        return 0, 0.0
+    steps, seconds = load_file(folder / CHECKPOINT)["progress"].tolist()
+    return int(steps), seconds
 
 
-def epochs_done(folder: Path) -> int:
-    checkpoint = folder / "checkpoint.safetensors"
-    return int(load_file(checkpoint)["epochs_done"]) if checkpoint.exists() else 0
-
-
-def load_checkpoint(network: REUYOLO, folder: Path) -> None:
-    state = load_file(folder / "checkpoint.safetensors")
-    del state["epochs_done"]
+def load_checkpoint(network: Network, folder: Path) -> None:
+    state = load_file(folder / CHECKPOINT)
+    del state["progress"]
     network.load_state_dict(state)

@@ -56,16 +56,19 @@ class YieldPredictor:
         """The plots with the columns of their count, their yields, and their status."""
         model, options, columns = self._model, self._options, dict(counts)
         calibrations = {}
-        reach = (1.0, 1 / (1 - MOST_HIDDEN) if by_camera and model.counted_by == "ground" else 1.0)
+        hidden = MOST_HIDDEN if by_camera and model.counted_by == "ground" else 0
+        least, most = self._sampled_bounds(density, counts)
+        bounds = least, most / (1 - hidden)
         if self._ground is not None:
             ground = calibrate(density, self._ground, str(options.ground_field))
             calibrations["ground"] = ground.describe("panicles per m²")
             columns["dens_cal"] = nullable(density * ground.factor, 3)
             # A model that learnt from a camera's counts must be given a camera's counts.
             if model.counted_by == "ground":
-                density, reach = density * ground.factor, ground.interval
+                density = density * ground.factor
+                bounds = density * ground.interval[0], density * ground.interval[1]
         t_ha = self._t_ha(density)
-        low, high = (self._t_ha(density * reach[end]) * model.interval[end] for end in (0, 1))
+        low, high = (self._t_ha(bounds[end]) * model.interval[end] for end in (0, 1))
         if self._harvest is not None:
             harvest = calibrate(t_ha, self._harvest, str(options.harvest_field))
             calibrations["harvest"] = harvest.describe("t/ha")
@@ -90,6 +93,14 @@ class YieldPredictor:
             "Calibration": told,
         }
         return with_record(with_results(self._plots, columns, notes), facts)
+
+    def _sampled_bounds(self, density: Floats, counts: Mapping[str, pa.Array]) -> list[Floats]:
+        """The ends of a sample's interval, from this run's counts or from an earlier run's."""
+        earlier = self._plots.table
+        columns = dict(counts or zip(earlier.column_names, earlier.columns, strict=True))
+        if not {"dens_lo", "dens_hi"} <= columns.keys():
+            return [density, density]
+        return [np.asarray(columns[name], float) for name in ("dens_lo", "dens_hi")]
 
     def _inputs(self, density: Floats) -> Floats:
         return np.column_stack([density, self._traits.grains, self._traits.tgw_g, *self._extras])

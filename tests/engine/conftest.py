@@ -13,7 +13,7 @@ from affine import Affine
 from hypothesis import settings
 
 from qgis_panicle_plugin.cli import main
-from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.detection.detector import Detector, DetectorFile
 from qgis_panicle_plugin.simulation.canopy import draw_canopy
 from qgis_panicle_plugin.simulation.look import Look
 
@@ -113,14 +113,30 @@ def shared_data():
     return folder
 
 
+@pytest.fixture(scope="session")
+def field():
+    """2 m of thin simulated rice at 2 mm, and the boxes of its panicles."""
+    drawn = draw_canopy(Look(tillers_m2=120), 1000, np.random.default_rng(2))
+    return drawn.image, np.array([[*p.min(0), *p.max(0) + 1] for p in drawn.panicles])
+
+
+@pytest.fixture(autouse=True)
+def unfinished(tmp_path_factory, monkeypatch):
+    """Where this test's interrupted work waits."""
+    cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr("qgis_panicle_plugin.unfinished.user_cache_path", lambda *_, **__: cache)
+    return cache / "unfinished"
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compile_each_detector_once():
     load, loaded = DetectorFile.load, {}
 
     def cached(self):
-        if repr(self.card) not in loaded:
-            loaded[repr(self.card)] = load(self)
-        return loaded[repr(self.card)]
+        key = self.content, self.card.tile_px, self.options.device
+        if key not in loaded:
+            loaded[key] = load(self).runner
+        return Detector(self.card, loaded[key])
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(DetectorFile, "load", cached)

@@ -128,23 +128,6 @@ def test_help_survives_a_console_that_lacks_its_characters():
     )
 
 
-def test_training_sends_nothing(tmp_path):
-    code = (
-        WATCH
-        + """
-from pathlib import Path
-import numpy as np
-from qgis_panicle_plugin.training import recipe, simulated
-scenes = [recipe.Source([simulated.simulated_canopy(np.random.default_rng(0))], 1)]
-schedule = recipe.Schedule(1, 0.01, 0.01, 0, steps=2, batch=2, crop_px=64)
-network = recipe.REUYOLO(recipe.Architecture(width=0.25))
-recipe.train(network, recipe.Crops(scenes, schedule, 2.5), Path(sys.argv[1]), "cpu")
-"""
-    )
-    assert "NETWORK" not in run(sys.executable, "-I", "-c", code, tmp_path, env=as_a_user())
-    assert (tmp_path / "checkpoint.safetensors").exists()
-
-
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_runs_the_main_job_outside_the_checkout(files, canopy, read, route):
     folder, uv = files.folder, Path(sys.executable).with_name("uv")

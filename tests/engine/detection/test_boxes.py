@@ -3,7 +3,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qgis_panicle_plugin.detection.boxes import overlaps, suppress, suppress_parts
+from qgis_panicle_plugin.detection.boxes import overlaps, suppress_parts
 
 
 def crowd(seed, count):
@@ -30,13 +30,3 @@ def test_the_sparse_search_finds_every_overlapping_pair(seed, count, least):
     expected = all_ious(a, b)
     assert sorted(zip(i, j, strict=True)) == list(map(tuple, np.argwhere(expected > least)))
     assert np.allclose(iou, expected[i, j])
-
-
-@given(st.integers(0, 999), st.integers(0, 60), st.floats(0.1, 0.8))
-def test_suppression_is_the_greedy_rule(seed, count, overlap):
-    boxes = crowd(seed, count)
-    iou, kept = all_ious(boxes, boxes), []
-    for index in np.argsort(-boxes[:, 4]):
-        if not (iou[index, kept] > overlap).any():
-            kept.append(index)
-    assert np.array_equal(suppress(boxes, overlap), boxes[kept])

@@ -14,7 +14,6 @@ from qgis_panicle_plugin.detection.detector import Detector, DetectorFile
 from qgis_panicle_plugin.detection.openvino_runner import OpenVinoRunner
 from qgis_panicle_plugin.detection.torch_runner import TorchRunner
 from qgis_panicle_plugin.errors import PanicleError
-from qgis_panicle_plugin.networks.onnx_file import load_network
 from qgis_panicle_plugin.options import DetectionOptions
 
 
@@ -25,7 +24,7 @@ def file():
 
 @pytest.fixture
 def network(file):
-    return load_network(shipped.DETECTOR.read_bytes(), file.card.architecture)
+    return file.network()
 
 
 @pytest.fixture(scope="module")
@@ -34,43 +33,65 @@ def tiles(canopy):
     return np.stack([image[:256, :256], image[256:, :256], image[256:, 256:]])
 
 
-def test_openvino_and_torch_run_the_same_network(file, network, tiles):
-    batched = TorchRunner(network, "cpu", half=False)(tiles)
-    runner = OpenVinoRunner(file.model, 256, reduced_precision=False)
-    assert batched[:, 4].max() > 0.4
-    assert np.concatenate([runner(tile[None]) for tile in tiles]) == pytest.approx(
-        batched, abs=0.02
-    )
+def test_openvino_and_torch_find_the_same_boxes(file, network, tiles):
+    batched = Detector(file.card, TorchRunner(network, "cpu", half=False)).find(tiles)
+    detector = Detector(file.card, OpenVinoRunner(file.model, 256, reduced_precision=False))
+    for tile, expected in zip(tiles, batched, strict=True):
+        assert len(expected) > 50
+        assert detector.find(tile[None])[0] == pytest.approx(expected, abs=0.02)
 
 
-def test_half_precision_keeps_the_count(file, network, tiles):
+def test_half_precision_keeps_the_count(file, tiles):
     full, half = (
-        len(Detector(file.card, TorchRunner(network, "cpu", half)).find(tiles[:1])[0])
+        len(Detector(file.card, TorchRunner(file.network(), "cpu", half)).find(tiles[:1])[0])
         for half in (False, True)
     )
-    assert full > 50
     assert half == pytest.approx(full, rel=0.02)
 
 
-def test_a_batch_that_does_not_fit_is_retried_smaller(network, tiles):
-    expected = TorchRunner(network, "cpu", half=False)(tiles)
-    room = [1]
+def test_a_batch_that_does_not_fit_is_retried_smaller(file, network, tiles):
+    detector, room = Detector(file.card, TorchRunner(network, "cpu", half=False)), [3]
 
     def limit(_, inputs):
         if len(inputs[0]) > room[0]:
             raise RuntimeError("CUDA out of memory")
 
     network.register_forward_pre_hook(limit)
-    runner = TorchRunner(network, "cpu", half=False)
-    assert runner(tiles) == pytest.approx(expected, abs=0.01)
+    expected = np.vstack(detector.find(tiles))
+    room[0] = 1
+    assert np.vstack(detector.find(tiles)) == pytest.approx(expected, abs=0.01)
     room[0] = 0
     with pytest.raises(PanicleError, match="--device cpu"):
-        runner(tiles)
+        detector.find(tiles)
+
+
+def test_a_network_that_gives_nan_is_an_error_not_an_empty_field(file, tiles):
+    graph = onnx.load(shipped.DETECTOR)
+    [bias] = (each for each in graph.graph.initializer if each.name == "2.cv3.0.2.bias")
+    bias.CopyFrom(onnx.numpy_helper.from_array(np.float32([np.nan]), bias.name))
+    broken = DetectorFile(file.options, graph.SerializeToString())
+    for runner in (
+        OpenVinoRunner(broken.model, 256, reduced_precision=False),
+        TorchRunner(broken.network(), "cpu", half=False),
+    ):
+        with pytest.raises(PanicleError, match="not numbers"):
+            Detector(file.card, runner).find(tiles[:1])
+
+
+def test_the_file_has_what_deepness_reads(file):
+    graph = onnx.load(shipped.DETECTOR)
+    stated = {entry.key: json.loads(entry.value) for entry in graph.metadata_props}
+    assert (stated["model_type"], stated["det_type"]) == ("Detector", "YOLO_Ultralytics")
+    assert (stated["resolution"] * 10, stated["det_conf"]) == (
+        file.card.gsd_mm,
+        file.card.threshold,
+    )
+    assert list(file.model.input().shape) == [1, 3, stated["tile_size"], stated["tile_size"]]
 
 
 def with_card(**changes):
     graph = onnx.load(shipped.DETECTOR)
-    [entry] = graph.metadata_props
+    entry = graph.metadata_props[0]
     entry.value = json.dumps(json.loads(entry.value) | changes)
     if not changes:
         del graph.metadata_props[:]

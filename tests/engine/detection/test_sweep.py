@@ -12,7 +12,6 @@ from qgis_panicle_plugin.detection.boxes import centres
 from qgis_panicle_plugin.detection.card import Architecture, DetectorCard
 from qgis_panicle_plugin.detection.detector import Detector
 from qgis_panicle_plugin.detection.sweep import sweep
-from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.imagery.orthomosaic import open_orthomosaic
 from qgis_panicle_plugin.options import ImageryOptions
 
@@ -28,21 +27,15 @@ class Oracle:
     def __init__(self, batch=1, workers=1):
         self.batch, self.workers = batch, workers
 
-    def __call__(self, images):
-        outputs = np.zeros((len(images), 5, 5000))
-        for image, output in zip(images, outputs, strict=True):
+    def __call__(self, images, *_):
+        found = []
+        for image in images:
             spots = ndimage.find_objects(ndimage.label(image[..., 0] > 150)[0])
+            boxes = np.reshape([(x.start, y.start, x.stop, y.stop, 1.0) for y, x in spots], (-1, 5))
             rng = np.random.default_rng(int(image.sum()))
-            for anchor, (y, x) in enumerate(spots):
-                centre = np.array([x.start + x.stop, y.start + y.stop]) / 2
-                centre += rng.uniform(-WOBBLE_PX, WOBBLE_PX, 2)
-                output[:, anchor] = (
-                    *centre,
-                    x.stop - x.start,
-                    y.stop - y.start,
-                    rng.uniform(0.6, 1),
-                )
-        return outputs
+            boxes[:, :4] += np.tile(rng.uniform(-WOBBLE_PX, WOBBLE_PX, (len(boxes), 2)), 2)
+            found.append(boxes)
+        return found
 
 
 def detector(tile_px, halo_px, runner=None):
@@ -110,7 +103,7 @@ def test_tiles_far_from_the_plots_are_not_run(files):
     calls = []
 
     class Counting(Oracle):
-        def __call__(self, images):
+        def __call__(self, images, *_):
             calls.append(len(images))
             return super().__call__(images)
 
@@ -130,12 +123,3 @@ def test_boxes_land_on_the_right_ground_at_any_pixel_size(files, source_mm):
         [box] = np.concatenate([f.boxes for f in sweep(mosaic, detector(256, 48), None)])
         position = mosaic.grid.transform @ tuple(centres(box[None])[0])
     assert position == pytest.approx(transform @ (((first + last) / 2,) * 2), abs=0.0045)
-
-
-def test_a_network_that_gives_nan_is_an_error_not_an_empty_field(files):
-    class Broken(Oracle):
-        def __call__(self, images):
-            return super().__call__(images) * np.nan
-
-    with pytest.raises(PanicleError, match="not numbers"):
-        found(files.raster(field(0, (0, 0))[0]), detector(256, 32, Broken()))

@@ -57,6 +57,13 @@ def test_ground_that_was_not_searched_is_not_counted_as_empty(files, trial, pani
     assert panicle("count", points.path, plots)["panicles"][1:] == [None] * 3
 
 
+def test_boxes_are_written_around_the_points(trial, panicle):
+    points, boxes = (panicle("detect", trial[0], "--shape", shape) for shape in ("points", "boxes"))
+    assert shapely.distance(shapely.centroid(boxes.shapes), points.shapes).max() < 1e-6
+    west, _, east, _ = shapely.bounds(boxes.shapes).T
+    assert (east - west) * 100 == pytest.approx(points["width_cm"], abs=0.06)
+
+
 def test_bare_ground_is_zero(files, panicle):
     soil = np.random.default_rng(0).normal((110, 90, 70), 4, (500, 500, 3)).astype(np.uint8)
     plots = files.layer([files.box(0, 0, 1, 1)], variety=["Suijin773"])

@@ -1,12 +1,14 @@
 import numpy as np
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qgis_panicle_plugin.training.batches import Batches, Crops, Schedule
 from qgis_panicle_plugin.training.boxed_scenes import boxed_scene
 from qgis_panicle_plugin.training.crops import Source, draw_crop
 from qgis_panicle_plugin.training.model_labels import read_views
 from qgis_panicle_plugin.training.public_rice import VALIDATION_DAYS, VALIDATION_PHOTO
-from qgis_panicle_plugin.training.scenes import BOXED
+from qgis_panicle_plugin.training.scenes import BOXED, upright_scene
 
 
 @given(st.integers(0, 9999))
@@ -25,6 +27,23 @@ def test_boxes_follow_their_panicles_through_every_augmentation(seed):
     assert boxed[panicle].mean() > 0.9
     assert panicle[boxed].mean() > 0.3
     assert crop.image[panicle].mean() > crop.image[~boxed].mean() + 50
+
+
+def test_plain_boxes_stay_on_their_panicles_through_each_turn_of_a_batch():
+    corners = np.indices((6, 8)).reshape(2, -1).T * (64, 48)
+    boxes, image = np.hstack([corners, corners + (36, 14)]), np.full((400, 400, 3), 20, np.uint8)
+    for x0, y0, x1, y1 in boxes:
+        image[y0:y1, x0:x1] = 230
+    sources = [Source([upright_scene(image, boxes.astype(float), 2.5)], 1)]
+    crops = Crops(sources, Schedule(2, 0, 0, seed=0, batch=3, crop_px=160, turns=4), 2.5)
+    batches = list(Batches(crops, 3, 0, torch.device("cpu")))
+    assert len({batch["img"].numpy().tobytes() for batch in batches}) == 8
+    for batch in batches:
+        grey = batch["img"].float().mean(1)
+        inside = torch.zeros_like(grey, dtype=torch.bool)
+        for crop, (x, y, w, h) in zip(batch["batch_idx"].int(), batch["bboxes"] * 160, strict=True):
+            inside[crop, int(y - h / 2) : int(y + h / 2), int(x - w / 2) : int(x + w / 2)] = True
+        assert grey[inside].mean() > grey[~inside].mean() + 90
 
 
 def test_no_labelled_view_strays_from_its_split():

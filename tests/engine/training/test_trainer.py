@@ -1,38 +1,38 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
-from qgis_panicle_plugin.detection.card import Architecture, DetectorCard
-from qgis_panicle_plugin.detection.detector import DetectorFile
-from qgis_panicle_plugin.detection.torch_runner import TorchRunner
-from qgis_panicle_plugin.networks.onnx_file import export_network, save_detector
-from qgis_panicle_plugin.networks.reu_yolo import REUYOLO
-from qgis_panicle_plugin.options import DetectionOptions
-from qgis_panicle_plugin.training.crops import Source
+from qgis_panicle_plugin.detection.card import NETWORKS
+from qgis_panicle_plugin.networks.network import Network
+from qgis_panicle_plugin.training import batches, trainer
+from qgis_panicle_plugin.training.batches import Crops, Schedule
+from qgis_panicle_plugin.training.crops import Source, draw_crop
 from qgis_panicle_plugin.training.simulated import simulated_canopy
-from qgis_panicle_plugin.training.trainer import Crops, Schedule, load_checkpoint, train
 
 
-def test_training_learns_resumes_and_ends_in_a_detector_file(tmp_path, canopy):
-    torch.manual_seed(0)
-    design, sources = (
-        Architecture(width=0.25),
-        [Source([simulated_canopy(np.random.default_rng(3))], 1)],
-    )
-    for epochs in (2, 3):
-        schedule = Schedule(epochs, 0.01, 0.005, seed=0, steps=12, batch=4, crop_px=96)
-        train(REUYOLO(design), Crops(sources, schedule, 2.5), tmp_path, "cpu")
-    losses = np.genfromtxt(tmp_path / "results.csv", delimiter=",", names=True)
-    assert losses["epoch"].tolist() == [1, 2, 3]
-    assert losses["trainbox_loss"][2] < 0.9 * losses["trainbox_loss"][0]
+@pytest.mark.parametrize("name", NETWORKS)
+def test_each_network_learns_across_an_interruption(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(trainer, "SAVE_EVERY_S", 0)
+    rng = np.random.default_rng(3)
+    crop = draw_crop([Source([simulated_canopy(rng)], 1)], 96, 2.5, rng)
+    monkeypatch.setattr(batches, "draw_crop", lambda *_: crop)
+
+    def train(watch):
+        torch.manual_seed(0)
+        crops = Crops([], Schedule(24, 0.02, 0.01, seed=0, batch=2, crop_px=96), 2.5)
+        network = Network(replace(NETWORKS[name], width=0.25))
+        trainer.Trainer(network, crops, tmp_path, "cpu", watch).finish()
+
+    def cancel(share):
+        if share >= 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(cancel)
+    train(lambda share: None)
+    losses = np.genfromtxt(tmp_path / trainer.LOSSES, delimiter=",", names=True)
+    assert losses["step"].tolist() == list(range(1, 25))
+    assert losses["dfl_loss"][-1] < losses["dfl_loss"][12] < 0.95 * losses["dfl_loss"][0]
     assert not list(tmp_path.rglob("*.pt"))
-
-    network, path = REUYOLO(design), tmp_path / "detector.onnx"
-    load_checkpoint(network, tmp_path)
-    card = DetectorCard(1, "test", design, 2.5, 4, 256, 64, 0.3, 0.5, ("simulated",), {})
-    save_detector(export_network(network), card, path)
-    detector = DetectorFile(DetectionOptions(detector=str(path), device="cpu")).load()
-    tile = np.ascontiguousarray(canopy[None, :256, :256])
-    expected = TorchRunner(network, "cpu", half=False)(tile)
-    assert detector.card == card
-    assert detector.runner(tile)[0, 4] == pytest.approx(expected[0, 4], abs=0.03)

@@ -1,20 +1,51 @@
 import math
+from dataclasses import replace
 
 import pytest
 import torch
 
-from qgis_panicle_plugin.detection.card import Architecture
+from qgis_panicle_plugin.detection.card import NETWORKS, Architecture
 from qgis_panicle_plugin.networks.assigner import SparseAssigner
-from qgis_panicle_plugin.networks.blocks import BiConcat, ContextMap, DropBlock
-from qgis_panicle_plugin.networks.losses import inner_piou
-from qgis_panicle_plugin.networks.reu_yolo import REUYOLO
+from qgis_panicle_plugin.networks.losses import WiseIoU, inner_piou
+from qgis_panicle_plugin.networks.network import Network
+from qgis_panicle_plugin.networks.reu_blocks import BiConcat, ContextMap, DropBlock
 
 
-def test_the_full_width_is_near_the_papers_size():
-    network = REUYOLO(Architecture(width=1, local_context=False))
-    assert sum(p.numel() for p in network.parameters()) == pytest.approx(7.76e6, rel=0.04)
-    anchors = 16 * 24 + 8 * 12 + 4 * 6
-    assert network.eval()(torch.rand(1, 3, 64, 96)).shape == (1, 5, anchors)
+@pytest.mark.parametrize(
+    ("design", "millions", "within"),
+    [
+        (NETWORKS["yolov8"], 11.14, 0.002),
+        (Architecture(neck="pan"), 10.45, 0.09),
+        (Architecture(neck="pan_small"), 7.26, 0.09),
+        (Architecture(neck="bifpn"), 10.66, 0.09),
+        (Architecture(neck="bifpn_small"), 7.38, 0.09),
+        (Architecture(neck="mbifpn_conv"), 8.29, 0.09),
+        (Architecture(), 7.76, 0.04),
+    ],
+)
+def test_the_full_width_is_near_the_papers_size(design, millions, within):
+    network = Network(design)
+    assert sum(p.numel() for p in network.parameters()) == pytest.approx(millions * 1e6, rel=within)
+
+
+@pytest.mark.parametrize(("name", "finest"), [("reu_yolo", 4), ("rfyolo", 8), ("yolov8", 8)])
+def test_each_network_gives_a_box_for_each_anchor(name, finest):
+    network = Network(replace(NETWORKS[name], width=0.25)).eval()
+    anchors = sum(64 * 96 // (finest * step) ** 2 for step in (1, 2, 4))
+    assert network(torch.rand(1, 3, 64, 96)).shape == (1, 5, anchors)
+
+
+def test_wise_iou_is_equations_1_to_5():
+    # 160 in common of 240; centres 2 apart in a hull of 12 x 20; a usual loss of a half.
+    loss, attention = 1 - 160 / 240, math.exp(2**2 / (12**2 + 20**2))
+    beta = loss / 0.5
+    wise = WiseIoU()
+    wise.usual = 0.5
+    found = wise(torch.tensor([[2.0, 0, 12, 20]]), torch.tensor([[0.0, 0, 10, 20]]))
+    assert found.item() == pytest.approx(
+        beta / (3 * 1.9 ** (beta - 3)) * attention * loss, abs=1e-5
+    )
+    assert float(wise.usual) == pytest.approx(0.99 * 0.5 + 0.01 * loss, abs=1e-5)
 
 
 @pytest.mark.parametrize(("cell", "feels_it"), [(2, False), (None, True)])

@@ -1,0 +1,83 @@
+"""Notes finished tiles on disk, so that a run that was stopped goes on where it left off."""
+
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..imagery.orthomosaic import Orthomosaic
+from ..progress import log
+from ..unfinished import unfinished_folder
+from .sweep import Finding
+from .tiles import Tile
+
+Search = Callable[[Sequence[Tile]], Iterator[Finding]]
+SAVE_EVERY_S = 1.0
+_TABLE = "create table if not exists tiles (row, col, boxes, imaged, primary key (row, col))"
+# A full disk, or another run that has just finished, may cost the notes but never the job.
+_LOST = (sqlite3.Error, OSError)
+
+
+class Journal:
+    """`settings` are all that a tile's boxes depend on, besides the raster's files."""
+
+    def __init__(self, mosaic: Orthomosaic, *settings: object) -> None:
+        self._path: Path | None = None
+        # A VRT inside a VRT does not list its own files, so a change to them would go unseen.
+        if mosaic.files and not any(name.lower().endswith(".vrt") for name in mosaic.files[1:]):
+            with suppress(OSError):
+                self._path = unfinished_folder(mosaic.files, *settings) / "tiles.sqlite"
+
+    def resume(self, tiles: Sequence[Tile], search: Search) -> Generator[Finding]:
+        noted = {Tile(*row) for row in self._select("select row, col from tiles")} & set(tiles)
+        if noted:
+            log.info("Resuming: %d of %d tiles are done already.", len(noted), len(tiles))
+        fresh = search([tile for tile in tiles if tile not in noted])
+        unsaved, saved_at = [], time.monotonic()
+        try:
+            for tile in tiles:
+                if tile in noted:
+                    yield self._recall(tile) or next(search([tile]))
+                    continue
+                unsaved.append(finding := next(fresh))
+                if time.monotonic() - saved_at > SAVE_EVERY_S:
+                    self._save(unsaved)
+                    unsaved, saved_at = [], time.monotonic()
+                yield finding
+        except BaseException:
+            self._save(unsaved)
+            raise
+
+    def discard(self) -> None:
+        if self._path:
+            shutil.rmtree(self._path.parent, ignore_errors=True)
+
+    def _select(self, query: str, *values: int) -> list[sqlite3.Row]:
+        if self._path and self._path.exists():
+            with suppress(*_LOST), closing(sqlite3.connect(self._path)) as notes:
+                return notes.execute(query, values).fetchall()
+        return []
+
+    def _recall(self, tile: Tile) -> Finding | None:
+        query = "select boxes, imaged from tiles where row = ? and col = ?"
+        for boxes, imaged in self._select(query, *tile):
+            pieces = shapely.get_parts(shapely.from_wkb(imaged))
+            return Finding(tile, np.frombuffer(boxes).reshape(-1, 5), pieces)
+        return None
+
+    def _save(self, findings: list[Finding]) -> None:
+        rows = [
+            (*each.tile, each.boxes.tobytes(), shapely.GeometryCollection(list(each.imaged)).wkb)
+            for each in findings
+        ]
+        if self._path and rows:
+            with suppress(*_LOST):
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                with closing(sqlite3.connect(self._path)) as notes, notes:
+                    notes.execute(_TABLE)
+                    notes.executemany("replace into tiles values (?, ?, ?, ?)", rows)

@@ -1,0 +1,1 @@
+"""Evaluation: how well a detector agrees with labels, and what it looks at."""

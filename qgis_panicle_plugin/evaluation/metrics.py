@@ -1,0 +1,131 @@
+"""Matches a detector's boxes to labels, and sums up how well they agree."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import shapely
+
+from ..arrays import Flags, Floats, Integers
+from ..detection.boxes import centres, overlaps
+from ..detection.detector import Detector
+from ..detection.sweep import boxes_in
+from ..labels.piece import Piece
+from ..progress import track
+
+# Average precision needs the boxes below the detector's threshold too.
+LOWEST_SCORE = 0.01
+IOUS = np.linspace(0.5, 0.95, 10)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A piece, the boxes found in it down to a low score, best first, and the score that counts."""
+
+    piece: Piece
+    boxes: Floats
+    threshold: float
+
+    @property
+    def counted(self) -> Floats:
+        return self.boxes[self.boxes[:, 4] >= self.threshold]
+
+    def matches(self, iou: float = 0.5) -> Integers:
+        """Each box's label, or -1. A point matches a box that holds it."""
+        if not self.piece.points:
+            return match(*overlaps(self.boxes, self.piece.boxes, iou - 1e-9), len(self.boxes))
+        xy, found = centres(self.piece.boxes), shapely.box(*self.boxes[:, :4].T)
+        box, label = shapely.STRtree(shapely.points(xy)).query(found)
+        nearness = -np.hypot(*(centres(self.boxes)[box] - xy[label]).T)
+        return match(box, label, nearness, len(self.boxes))
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Fractions, not per cent, but for the count's MAE and RMSE. None is undefined."""
+
+    precision: float
+    recall: float
+    f1: float
+    map50: float | None
+    map50_95: float | None
+    count_r2: float | None
+    count_mae: float
+    count_rmse: float
+    count_bias: float
+
+    def describe(self) -> str:
+        known = ((name, value) for name, value in asdict(self).items() if value is not None)
+        return ", ".join(f"{name} {value:.3f}" for name, value in known)
+
+
+def compare(
+    detector: Detector, pieces: Sequence[Piece], coarsest_mm: float = np.inf
+) -> list[Comparison]:
+    keen, comparisons = detector.down_to(LOWEST_SCORE), []
+    for piece in track(pieces, len(pieces), "Scoring", "picture"):
+        with piece.open(detector.card.gsd_mm, coarsest_mm) as mosaic:
+            boxes = boxes_in(mosaic, keen, piece.area)[0]
+            # A label stops at the edge of its picture.
+            boxes[:, :4] = boxes[:, :4].clip(0, np.tile(mosaic.grid.zoom * mosaic.grid.size, 2))
+        comparisons.append(Comparison(piece, boxes, detector.card.threshold))
+    return comparisons
+
+
+def match(box: Integers, label: Integers, fit: Floats, boxes: int) -> Integers:
+    """As in COCO: each box in turn takes the free label that fits it best, of the pairs given."""
+    taken: dict[int, int] = {}
+    matches = np.full(boxes, -1)
+    for pair in np.lexsort((-fit, box)):
+        if matches[box[pair]] < 0 and taken.setdefault(label[pair], box[pair]) == box[pair]:
+            matches[box[pair]] = label[pair]
+    return matches
+
+
+def score(comparisons: Sequence[Comparison]) -> Scores:
+    labelled = np.array([len(each.piece.boxes) for each in comparisons])
+    found = np.array([len(each.counted) for each in comparisons])
+    right = sum(int((each.matches()[: len(each.counted)] >= 0).sum()) for each in comparisons)
+    map50 = map50_95 = None
+    if not any(each.piece.points for each in comparisons):
+        order = np.argsort(
+            -np.concatenate([each.boxes[:, 4] for each in comparisons]), kind="stable"
+        )
+        hits = (np.concatenate([each.matches(iou) for each in comparisons]) >= 0 for iou in IOUS)
+        precisions = [_average_precision(each[order], labelled.sum()) for each in hits]
+        map50, map50_95 = precisions[0], float(np.mean(precisions))
+    errors = found - labelled
+    return Scores(
+        precision=right / max(1, int(found.sum())),
+        recall=right / int(labelled.sum()),
+        f1=2 * right / int(found.sum() + labelled.sum()),
+        map50=map50,
+        map50_95=map50_95,
+        count_r2=float(1 - np.mean(errors**2) / labelled.var()) if labelled.var() else None,
+        count_mae=float(np.abs(errors).mean()),
+        count_rmse=float(np.sqrt(np.mean(errors**2))),
+        count_bias=float(errors.sum() / labelled.sum()),
+    )
+
+
+def _average_precision(hits: Flags, labels: int) -> float:
+    """At 101 recalls, the best precision reached there or beyond."""
+    right = hits.cumsum()
+    precision = np.append(right / np.arange(1, len(hits) + 1), 0)
+    best = np.maximum.accumulate(precision[::-1])[::-1]
+    return float(best[np.searchsorted(right / labels, np.linspace(0, 1, 101))].mean())
+
+
+def unbiased_threshold(comparisons: Sequence[Comparison]) -> float:
+    """The score above which there are as many boxes as labels, within the range that users have."""
+    labels = sum(len(each.piece.boxes) for each in comparisons)
+    scores = np.concatenate(
+        [[1], *(each.boxes[:, 4] for each in comparisons), np.zeros(labels + 1)]
+    )
+    return round(float(np.sort(scores)[::-1][labels : labels + 2].mean().clip(0.05, 0.9)), 4)
+
+
+def cross_fitted(held: Sequence[Comparison], others: Sequence[Comparison]) -> list[Comparison]:
+    """Each held-out piece under a threshold that its own labels had no part in."""
+    thresholds = [unbiased_threshold([*held[1 - half :: 2], *others]) for half in (0, 1)]
+    return [replace(each, threshold=thresholds[i % 2]) for i, each in enumerate(held)]

@@ -1,0 +1,1 @@
+"""Labels: pictures and areas whose panicles are known, to train and to score on."""

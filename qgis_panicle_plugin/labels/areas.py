@@ -1,0 +1,53 @@
+"""Reads the areas of an orthomosaic that a user has checked, with the labels in them."""
+
+import numpy as np
+import shapely
+from affine import Affine
+
+from ..arrays import Floats
+from ..counting.plots import Plots
+from ..errors import PanicleError
+from ..ground import mapped
+from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
+from ..layers.layer import Layer
+from ..layers.point_layer import open_points
+from ..layers.reading import read_layer
+from ..options import ImageryOptions
+from .piece import Piece
+
+LONGEST_M = 2.5
+LARGEST_M2 = 5000
+
+
+def read_areas(ortho: str, labels: str, areas: str, imagery: ImageryOptions) -> list[Piece]:
+    with open_orthomosaic(ortho, imagery, None, np.inf) as mosaic:
+        checked = Plots.of(read_layer(areas), mosaic.ground)
+        checked.require_overlap(mosaic.outline(), ortho)
+        # Areas that overlap are one area.
+        parts = shapely.get_parts(shapely.union_all(checked.shapes) & mosaic.outline())
+        parts = parts[shapely.area(parts) > 0]
+        if mosaic.ground.areas_m2(parts).sum() > LARGEST_M2:
+            raise PanicleError(
+                f"{areas} covers over {LARGEST_M2:,} m². Give only the areas that were checked."
+            )
+        to_pixels = Affine.scale(*mosaic.grid.zoom) @ ~mosaic.grid.transform
+        source, pieces = open_points(labels), []
+        for number, part in enumerate(parts, 1):
+            near = source.near(part, mosaic.ground)
+            boxes, points = _boxes(near, mosaic, to_pixels)
+            whole = Piece("", ortho, imagery, part, boxes, "", points)
+            piece = whole.within(mapped(part, to_pixels), f"area {number}")
+            pieces += piece.divided(np.inf, LONGEST_M * 1000 / max(mosaic.pixel_mm))
+    return pieces
+
+
+def _boxes(layer: Layer, mosaic: Orthomosaic, to_pixels: Affine) -> tuple[Floats, bool]:
+    """Also says if they are points. Those that Panicle detected keep the size that they had."""
+    shapes, row = shapely.get_parts(mapped(np.asarray(layer.shapes), to_pixels), return_index=True)
+    points = bool((shapely.get_dimensions(shapes) == 0).all())
+    if not points:
+        return shapely.bounds(mapped(np.asarray(layer.shapes), to_pixels)), False
+    sizes_cm = [layer.numbers(layer.column(None, name)) for name in ("width_cm", "height_cm")]
+    reach = np.nan_to_num(np.column_stack(sizes_cm))[row].clip(0) * 5 / mosaic.pixel_mm
+    xy = shapely.get_coordinates(shapes)
+    return np.hstack([xy - reach, xy + reach]), bool(len(xy))

@@ -1,0 +1,41 @@
+"""Reads labels of either kind: a dataset's folder, or layers over an orthomosaic."""
+
+from pathlib import Path
+
+from ..errors import PanicleError
+from ..options import ImageryOptions, LabelOptions
+from ..progress import log
+from .areas import read_areas
+from .folders import read_folder
+from .piece import Piece
+
+
+def read_pieces(
+    images: str,
+    labels: str | None,
+    areas: str | None,
+    imagery: ImageryOptions,
+    options: LabelOptions,
+) -> list[Piece]:
+    for path in (images, None if areas else labels):
+        if path and not Path(path.partition("|")[0]).exists():
+            raise PanicleError(f"{path} does not exist. Check the path.")
+    if labels and areas:
+        pieces = read_areas(images, labels, areas, imagery)
+    elif Path(images).is_dir() and not areas:
+        pieces = read_folder(
+            Path(images), Path(labels) if labels else None, imagery, options.classes
+        )
+    else:
+        raise PanicleError(
+            f"{images} needs both a layer of labels and, with --areas, the polygons in which every "
+            "panicle has one. Elsewhere an unlabelled panicle would pass for a leaf."
+        )
+    count = sum(len(piece.boxes) for piece in pieces)
+    if not count:
+        raise PanicleError(
+            f"{labels or images} has no label in the pictures or checked areas. Check that they "
+            "belong together, and that each layer has the right CRS."
+        )
+    log.info("Read %s labels in %d pictures or areas.", f"{count:,}", len(pieces))
+    return pieces

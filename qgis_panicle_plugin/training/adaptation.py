@@ -1,0 +1,107 @@
+"""Trains a detector on a user's labels, from the shipped one or from nothing."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..detection.card import NETWORKS, Architecture, DetectorCard
+from ..detection.detector import DetectorFile
+from ..detection.devices import choose_device
+from ..errors import PanicleError
+from ..labels.piece import Piece
+from ..networks.network import Network
+from ..options import TrainingOptions
+from ..progress import log, meter
+from ..unfinished import unfinished_folder
+from . import simulated
+from .batches import Crops, Schedule
+from .crops import Source
+from .trainer import LOSSES, Trainer, progress_of
+from .user_scenes import scenes_of, working_scale
+
+USUAL_GSD_MM = 2.5
+# Beyond this, fine-tuning only learns its few labels by heart.
+FINE_TUNING_STEPS = 3000
+SWITCHES = ("block", "pyramid", "neck", "box_loss")
+
+
+def design_of(options: TrainingOptions) -> Architecture | None:
+    """None to fine-tune."""
+    changes: dict[str, Any] = {
+        k: v for k, v in asdict(options).items() if k in SWITCHES and v != "usual"
+    }
+    if options.pooling == "global":
+        changes["local_context"] = False
+    if options.network != "fine_tune":
+        return replace(NETWORKS[options.network], width=options.width, **changes)
+    if changes or options.width != TrainingOptions.width:
+        raise PanicleError(
+            "Fine-tuning keeps the detector's own width and blocks. To change them, choose a "
+            "--network to train afresh."
+        )
+    return None
+
+
+def adapt(
+    base: DetectorFile, pieces: Sequence[Piece], options: TrainingOptions, losses: Path
+) -> tuple[Network, DetectorCard]:
+    """The card still has the threshold of `base`. The course of the losses is left in `losses`."""
+    design, device = design_of(options), choose_device(options.device)
+    torch.manual_seed(0)
+    network = Network(design) if design else base.network()
+    gsd_mm, coarsest_mm = working_scale(pieces, base.card.gsd_mm or USUAL_GSD_MM)
+    gsd_mm = options.detector_gsd_mm or gsd_mm
+    log.info("Training on %s at %g mm.", device, gsd_mm)
+    scenes = scenes_of(pieces, gsd_mm)
+    sources = [Source(scenes, 1, (0.7, 1.4)), *([] if design else _reminders(gsd_mm))]
+    schedule = _schedule(options, design is None, device)
+    labels = (part for scene in scenes for part in (scene.image, scene.mask, scene.panicles))
+    folder = unfinished_folder([], base.content, options, device, *(a.tobytes() for a in labels))
+    steps, seconds = progress_of(folder)
+    if steps:
+        log.info("Resuming after %d steps and %.1f minutes.", steps, seconds / 60)
+    try:
+        with meter(100, "Training", "%") as report:
+            crops = Crops(sources, schedule, gsd_mm)
+            Trainer(network, crops, folder, device, lambda share: report(100 * share)).finish()
+    except torch.OutOfMemoryError as error:
+        raise PanicleError(
+            f"{device} has too little memory to train. Close other programs that use it, or run "
+            "with --device cpu."
+        ) from error
+    shutil.copy(folder / LOSSES, losses)
+    shutil.rmtree(folder, ignore_errors=True)
+    count = sum(len(piece.boxes) for piece in pieces)
+    inherited = () if design else base.card.training_data
+    return network, replace(
+        base.card,
+        architecture=network.design,
+        gsd_mm=gsd_mm,
+        coarsest_mm=min(100, round(max(coarsest_mm, 1.6 * gsd_mm), 2)),
+        tile_px=1024,
+        halo_px=64,
+        overlap=0.5 if design else base.card.overlap,
+        training_data=(*inherited, f"{count:,} labels of the user's, in {len(pieces)} pieces"),
+    )
+
+
+def _schedule(options: TrainingOptions, fine_tuning: bool, device: str) -> Schedule:
+    steps = options.steps or (FINE_TUNING_STEPS if fine_tuning else 10**7)
+    rate = 0.003 if fine_tuning else 0.012
+    batch, crop_px, turns = (8, 224, 1) if device == "cpu" else (16, 320 if fine_tuning else 384, 4)
+    return Schedule(steps, rate, 0.0001, 0, batch, crop_px, options.minutes, turns)
+
+
+def _reminders(gsd_mm: float) -> list[Source]:
+    """A little of what the detector knew, lest a few square metres make it forget the rest."""
+    rng = np.random.default_rng(0)
+    draws = (simulated.simulated_canopy, 0.08), (simulated.bare_ground, 0.03)
+    return [
+        Source([replace(draw(rng), gsd_mm=0.8 * gsd_mm) for _ in range(24)], weight)
+        for draw, weight in draws
+    ]

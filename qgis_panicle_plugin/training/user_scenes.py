@@ -1,0 +1,78 @@
+"""Makes training scenes of a user's labelled pictures and areas."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from affine import Affine
+from rasterio.features import geometry_mask
+from scipy.spatial import KDTree
+
+from ..arrays import Floats
+from ..detection.boxes import centres, sizes
+from ..errors import PanicleError
+from ..evaluation.metrics import Comparison
+from ..labels.piece import Piece
+from ..progress import track
+from .scenes import Scene, upright_scene
+
+CONTEXT_PX = 48
+MOST_PIXELS = 10**9
+# Of a bare point that no detector has boxed.
+USUAL_SIZE_MM = 70
+# The typical length of a label, in pixels, at which a network does well.
+SHORTEST_PX, BEST_PX, LONGEST_PX = 14, 32, 72
+
+
+def with_sizes(comparison: Comparison) -> Floats:
+    """Gives each bare point the box that the detector had there, however faint, or a usual one."""
+    piece, found = comparison.piece, comparison.boxes
+    bare = sizes(piece.boxes).min(1) == 0
+    if not bare.any():
+        return piece.boxes
+    xy, size = centres(piece.boxes), sizes(piece.boxes)
+    matches = comparison.matches()
+    box = np.flatnonzero(matches >= 0)
+    # A box that is far off centre is of a neighbour.
+    box = box[(np.abs(centres(found[box]) - xy[matches[box]]) < 0.3 * sizes(found[box])).all(1)]
+    box = box[bare[matches[box]]]
+    xy[matches[box]], size[matches[box]] = centres(found[box]), sizes(found[box])
+    known = size.all(1)
+    if known.any():
+        near = KDTree(xy[known]).query(xy[~known], [*range(1, min(9, known.sum()) + 1)])[1]
+        size[~known] = np.median(size[known][near], 1)
+    else:
+        with piece.open() as mosaic:
+            size[:] = np.divide(USUAL_SIZE_MM, mosaic.pixel_mm)
+    return np.hstack([xy - size / 2, xy + size / 2])
+
+
+def working_scale(pieces: Sequence[Piece], usual_mm: float) -> tuple[float, float]:
+    """The pixel size to train at, and that of the coarsest picture."""
+    lengths, pixels_mm = [], []
+    for piece in pieces:
+        with piece.open() as mosaic:
+            lengths.extend((sizes(piece.boxes) * mosaic.pixel_mm).max(1))
+            pixels_mm.append(max(mosaic.pixel_mm))
+    typical_mm = float(np.median(lengths))
+    suits = SHORTEST_PX <= typical_mm / usual_mm <= LONGEST_PX
+    return usual_mm if suits else max(0.1, round(typical_mm / BEST_PX, 2)), max(pixels_mm)
+
+
+def scenes_of(pieces: Sequence[Piece], gsd_mm: float) -> list[Scene]:
+    scenes, pixels = [], 0
+    for piece in track(pieces, len(pieces), "Reading", "picture"):
+        with piece.open(gsd_mm) as mosaic:
+            zoom = np.tile(mosaic.grid.zoom, 2)
+            bounds = piece.area.bounds / zoom + np.array([-1, -1, 1, 1]) * CONTEXT_PX
+            left, top, right, bottom = bounds.clip(0, mosaic.grid.size_px * 2).astype(int).tolist()
+            pixels += (right - left) * (bottom - top)
+            if pixels > MOST_PIXELS:
+                raise PanicleError(
+                    f"The labelled pictures hold over a gigapixel at {gsd_mm:g} mm. Train on fewer."
+                )
+            [patch] = mosaic.read(top, [left], max(right - left, bottom - top))
+        image = patch.image[: bottom - top, : right - left].copy()
+        place = Affine.scale(*mosaic.grid.zoom) @ Affine.translation(left, top)
+        checked = geometry_mask([piece.area], image.shape[:2], place, invert=True)
+        scenes.append(upright_scene(image, piece.boxes / zoom - (left, top) * 2, gsd_mm, checked))
+    return scenes

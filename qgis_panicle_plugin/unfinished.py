@@ -1,0 +1,31 @@
+"""Where interrupted work waits, under a name that changes with anything that it depends on."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+KEPT_DAYS = 14
+
+
+def unfinished_folder(files: Iterable[str], *settings: object) -> Path:
+    """The folder may not exist yet. Raises OSError if a file is not on a disk."""
+    root = user_cache_path("panicle", appauthor=False) / "unfinished"
+    for old in root.glob("*"):
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > KEPT_DAYS * 86_400:
+                shutil.rmtree(old)
+    digest = hashlib.sha256(version("qgis-panicle-plugin").encode())
+    for path in map(Path, files):
+        # A copy can keep the size and the time of the last write, but not all of these.
+        stat = path.stat()
+        stamp = path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
+        digest.update(repr(stamp).encode())
+    for setting in settings:
+        digest.update(setting if isinstance(setting, bytes) else repr(setting).encode())
+    return root / digest.hexdigest()[:32]

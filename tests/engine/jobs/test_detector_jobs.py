@@ -1,0 +1,141 @@
+"""train-detector, evaluate and explain, on simulated rice whose panicles are known."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import PIL.Image
+import pytest
+import rasterio
+import shapely
+
+from qgis_panicle_plugin.cli import main
+from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.options import DetectionOptions
+
+
+@pytest.fixture
+def layers(files, field):
+    boxes = np.array([files.box(*box * 0.002) for box in field[1]])
+    areas = files.layer([files.box(0, 0, 2, 2), files.box(0.5, 0.5, 1, 1)], "areas.gpkg", id=[1, 2])
+    return boxes, ("--areas", areas)
+
+
+@pytest.fixture
+def evaluate(capsys):
+    def run(*words):
+        assert main(["evaluate", *map(str, words), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_a_folder_and_a_raster_score_alike(files, field, layers, evaluate):
+    (image, truth), (boxes, areas) = field, layers
+    (folder := files.folder / "set").mkdir()
+    PIL.Image.fromarray(image).save(folder / "<b>.png")
+    rows = np.hstack(
+        [truth[:, :1] * 0, (truth[:, :2] + truth[:, 2:]) / 2, truth[:, 2:] - truth[:, :2]]
+    )
+    np.savetxt(folder / "<b>.txt", rows / 1000)
+    scores = evaluate(folder, folder, "--gsd-mm", 2, "--report", files.folder / "page.html")
+    assert list(scores) == [
+        "precision",
+        "recall",
+        "f1",
+        "map50",
+        "map50_95",
+        "count_r2",
+        "count_mae",
+        "count_rmse",
+        "count_bias",
+    ]
+    assert scores["f1"] > 0.8 > scores["map50_95"] > 0.4
+    page = (files.folder / "page.html").read_text("utf-8")
+    assert ("&lt;b&gt;.png" in page, "<b>" in page, "data:image/jpeg" in page) == (
+        True,
+        False,
+        True,
+    )
+    ortho, ids = files.raster(image), list(range(len(boxes)))
+    assert evaluate(ortho, files.layer(boxes, "boxes.gpkg", id=ids), *areas) == pytest.approx(
+        scores, abs=0.01
+    )
+    by_points = evaluate(ortho, files.layer(shapely.centroid(boxes), "points.gpkg", id=ids), *areas)
+    assert (by_points["map50"], by_points["count_bias"]) == (None, scores["count_bias"])
+    assert by_points["f1"] >= scores["f1"]
+
+
+def test_labels_without_checked_areas_or_a_scale_are_refused(files, field, layers, refused):
+    ortho, labels = files.raster(field[0]), files.layer(layers[0][:1], id=[1])
+    scores = files.folder / "scores.json"
+    assert "--areas" in refused("evaluate", ortho, labels, output=scores)
+    files.text("0 .5 .5 .1 .1", "photo.txt")
+    PIL.Image.fromarray(field[0]).save(files.folder / "photo.jpg")
+    assert "--gsd-mm" in refused("evaluate", files.folder, output=scores)
+    message = refused("train-detector", ortho, labels, *layers[1], output=files.folder / "new.onnx")
+    assert "one spot" in message
+
+
+WATCHED = """
+import sys
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        print("NETWORK", flush=True)
+        raise OSError("no network")
+sys.addaudithook(watch)
+from qgis_panicle_plugin.cli import main
+sys.exit(main())
+"""
+
+
+def test_training_on_points_adapts_the_detector_and_sends_nothing(files, field, layers, evaluate):
+    """In a negative, where panicles are dark, the shipped detector is lost."""
+    ortho, (boxes, areas) = files.raster(255 - field[0]), layers
+    sizes = (field[1][:, 2:] - field[1][:, :2]) * 0.2
+    sizes[::5] = np.nan
+    points = files.layer(shapely.centroid(boxes), width_cm=sizes[:, 0], height_cm=sizes[:, 1])
+    detector, page = files.folder / "mine.onnx", files.folder / "page.html"
+    words = (
+        "train-detector",
+        ortho,
+        points,
+        *areas,
+        "--steps",
+        "50",
+        "-o",
+        detector,
+        "--report",
+        page,
+    )
+    # ultralytics and OpenVINO both hold their analytics back where they see signs of a test.
+    plain = {
+        k: v for k, v in os.environ.items() if not k.startswith(("CI", "PYTEST", "GITHUB", "YOLO"))
+    }
+    run = subprocess.run(
+        [sys.executable, "-I", "-c", WATCHED, *words], env=plain, capture_output=True, text=True
+    )
+    assert (run.returncode, run.stdout) == (0, ""), run.stderr
+    card = DetectorFile(DetectionOptions(str(detector))).card
+    assert (card.name, "labels of the user's" in card.training_data[-1]) == ("mine", True)
+    assert card.scores["f1"] > 0.7 > evaluate(ortho, points, *areas)["f1"]
+    assert abs(evaluate(ortho, points, *areas, "--detector", detector)["count_bias"]) < 0.02
+    assert "<h2>Training</h2>" in page.read_text("utf-8")
+
+
+def test_grad_cam_lies_on_the_panicles(files, field, panicle, refused):
+    image = np.full((700, 3000, 3), (60, 52, 40), np.uint8)
+    image[:, :400] = field[0][:700, :400]
+    ortho, output = files.raster(image), files.folder / "heat.tif"
+    extent = files.box(0.2, 0.1, 1.6, 1.1).bounds
+    assert "smaller --extent" in refused("explain", ortho, output=output)
+    panicle("explain", ortho, "--extent=" + ",".join(map(str, extent)), output=output)
+    with rasterio.open(output) as raster:
+        assert tuple(raster.bounds) == pytest.approx(extent, abs=0.003)
+        heat = raster.read(1, out_shape=(500, 700))
+    truth = field[1][(field[1][:, 2:] < (400, 550)).all(1) & (field[1][:, :2] > (100, 50)).all(1)]
+    x, y = ((truth[:, :2] + truth[:, 2:]) // 2 - (100, 50)).T
+    assert heat.max() == pytest.approx(1, abs=0.05)
+    assert heat[y, x].mean() > 2 * heat[:, :300].mean() > 2 * heat[:, 400:].mean()

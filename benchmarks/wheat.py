@@ -1,4 +1,4 @@
-"""Trains one network from nothing on wheat, and scores it: wheat.py DATA NETWORK STEPS
+"""Trains one network from nothing on wheat, and scores it: wheat.py DATA NETWORK WIDTH STEPS
 
 It is `panicle train-detector` and `panicle evaluate`, without the detector file between them.
 """
@@ -20,12 +20,12 @@ from qgis_panicle_plugin.training.adaptation import adapt
 GSD_MM = 1.0
 
 if __name__ == "__main__":
-    data, name, steps = sys.argv[1:]
+    data, name, width, steps = sys.argv[1:]
     train, val, test = (
         read_folder(Path(data, "wheat/images", split), None, ImageryOptions(GSD_MM), None)
         for split in ("train", "val", "test")
     )
-    options = TrainingOptions(10_000, name, steps=int(steps), detector_gsd_mm=GSD_MM, width=1)
+    options = TrainingOptions(10_000, name, steps=int(steps), detector_gsd_mm=GSD_MM, width=float(width))
     with tempfile.TemporaryDirectory() as folder:
         network, card = adapt(
             DetectorFile(DetectionOptions()), train, options, Path(folder, "losses")

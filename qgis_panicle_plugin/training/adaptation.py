@@ -74,6 +74,11 @@ def adapt(
             f"{device} has too little memory to train. Close other programs that use it, or run "
             "with --device cpu."
         ) from error
+    except torch.AcceleratorError as error:
+        raise PanicleError(
+            f"{device} failed while training ({str(error).splitlines()[0]}). Run the same job "
+            "again: it goes on from its last checkpoint."
+        ) from error
     shutil.copy(folder / LOSSES, losses)
     shutil.rmtree(folder, ignore_errors=True)
     count = sum(len(piece.boxes) for piece in pieces)
@@ -93,7 +98,7 @@ def adapt(
 def _schedule(options: TrainingOptions, fine_tuning: bool, device: str) -> Schedule:
     steps = options.steps or (FINE_TUNING_STEPS if fine_tuning else 10**7)
     rate = 0.003 if fine_tuning else 0.012
-    batch, crop_px, turns = (8, 224, 1) if device == "cpu" else (16, 320 if fine_tuning else 384, 4)
+    batch, crop_px, turns = (8, 224, 1) if device == "cpu" else (16, 320 if fine_tuning else 384, 2)
     return Schedule(steps, rate, 0.0001, 0, batch, crop_px, options.minutes, turns)
 
 

@@ -20,7 +20,7 @@ from .scenes import Scene
 from .self_labels import CROP_SCORE, PHOTO_SCORE, Teacher, steady_thresholds
 from .user_scenes import scenes_of
 
-SIMULATED_CANOPIES = 3000
+SIMULATED_CANOPIES = 2400
 # The scale at which a wheat ear is as long as a panicle.
 WHEAT_GSD_MM = 2.2
 # The indica of the masked photos is large already.

@@ -15,12 +15,16 @@ from .scoring import MATCH_IOU, agreement, by_set, detect_views, held_out_scores
 
 THRESHOLDS = np.arange(0.08, 0.6, 0.005).round(3)
 TRAINING_DATA = (
-    "Simulated canopies, drawn by Panicle",
+    "Simulated canopies, drawn by Panicle, some with real leaves or panicles from the sets below",
     "Drone photos of indica rice with panicle masks labelled by Xiao, Pan, Du, Chen, Qu, Bai and "
     "Xu (2023), doi:10.1016/j.compag.2023.107754 (no licence stated; citation requested)",
     "Drone crops with growth stages by Wang, Guo, Mu et al., 'Multi-Scale Spatial-Temporal Remote "
     "Sensing Fusion for Phenology Identification in Rice Germplasm Resources' (GPL-2.0)",
     "All boxes on those pictures are model-labelled, and so are those behind f1 and count_error",
+    "For pre-training, wheat ears boxed by the Global Wheat Head consortium: David et al. (2020), "
+    "doi:10.34133/2020/3521852 (no licence stated)",
+    "As ground without rice, a photo from github.com/pierotofy/drone_dataset_brighton_beach "
+    "(BSD-2-Clause) and two mosaics from github.com/NEPEM-UFSC/pliman (GPL-3)",
 )
 
 

@@ -123,7 +123,11 @@ def rounding_and_tiles() -> None:
         for each in (detector, exact)
     )
     worst = f"at most {np.abs(usual / float32 - 1).max():.1%} in one of {len(pictures)} pictures"
-    show(f"{detector.runner.device} against float32", f"{usual.sum() / float32.sum() - 1:+.1%};", worst)
+    show(
+        f"{detector.runner.device} against float32",
+        f"{usual.sum() / float32.sum() - 1:+.1%};",
+        worst,
+    )
     filled = np.array([image for image, gsd_mm in pictures if gsd_mm == 2][:25])
     field = np.vstack([np.hstack(row) for row in np.split(filled, 5)])
     counts = []

@@ -25,7 +25,9 @@ if __name__ == "__main__":
         read_folder(Path(data, "wheat/images", split), None, ImageryOptions(GSD_MM), None)
         for split in ("train", "val", "test")
     )
-    options = TrainingOptions(10_000, name, steps=int(steps), detector_gsd_mm=GSD_MM, width=float(width))
+    options = TrainingOptions(
+        10_000, name, steps=int(steps), detector_gsd_mm=GSD_MM, width=float(width)
+    )
     with tempfile.TemporaryDirectory() as folder:
         network, card = adapt(
             DetectorFile(DetectionOptions()), train, options, Path(folder, "losses")

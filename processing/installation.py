@@ -47,7 +47,7 @@ def remove() -> None:
 
 def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> None:
     """Safe to repeat or interrupt: the stamp goes first and returns last."""
-    extra = "[torch]" if with_torch else ""
+    extra = "[cluster,torch]" if with_torch else "[cluster]"
     if is_current() and _stamped().endswith(f":{extra}"):
         feedback.pushInfo(tr("The engine is up to date."))
         return
@@ -90,7 +90,7 @@ def _fingerprint() -> str:
         "pyproject.toml",
         "models/rice-*",
         "qgis_panicle_plugin/**/*.py",
-        "**/page.html",
+        "qgis_panicle_plugin/**/*.html",
     ):
         for path in sorted(PLUGIN_FOLDER.glob(pattern)):
             digest.update(path.read_bytes())

@@ -115,7 +115,8 @@ class Job:
         loading = to_load.pop(destination, None)
         self.context.setLayersToLoadOnCompletion(to_load)
         path = Path(destination)
-        final = path.suffix.lower() in (POINT_FORMATS if layer == "panicles" else LAYER_FORMATS)
+        streamed = layer in ("panicles", "boxes")
+        final = path.suffix.lower() in (POINT_FORMATS if streamed else LAYER_FORMATS)
         # The engine makes this check too, but it sees only the copies.
         if path.is_file() and any(map(path.samefile, self._copied_inputs)):
             raise QgsProcessingException(str(PanicleError.output_is_input(path)))
@@ -137,6 +138,13 @@ class Job:
         if path:
             self._files[name] = str(Path(path).absolute())
         return self._files.get(name, "")
+
+    def raster_output(self, name: str, style: Style) -> str:
+        path = self.algorithm.parameterAsOutputLayer(self.values, name, self.context)
+        if self.context.willLoadLayerOnCompletion(path):
+            self.context.layerToLoadOnCompletionDetails(path).setPostProcessor(Styler(style))
+        self._files[name] = path
+        return str(Path(path).absolute())
 
     def run(self, command: Command, *arguments: str, **flags: str) -> dict[str, Any]:
         """Runs the command with its options, and gives the outputs by name.

@@ -54,7 +54,11 @@ def export_map(plots: QgsVectorLayer, title: str, unit: str, pdf: str, png: str)
     else:
         heading.setFont(lettering.toQFont())
 
-    frame = placed(QgsLayoutItemMap(layout), 12, 26, 210, 155)
+    frame = QgsLayoutItemMap(layout)
+    # A frame with no size yet has no extent to zoom from.
+    frame.setRect(0, 0, 210, 155)
+    frame.setExtent(plots.extent())
+    placed(frame, 12, 26, 210, 155)
     frame.setLayers([plots])
     frame.setCrs(_undistorted(plots, project))
     extent = QgsCoordinateTransform(plots.crs(), frame.crs(), project).transform(plots.extent())
@@ -70,11 +74,11 @@ def export_map(plots: QgsVectorLayer, title: str, unit: str, pdf: str, png: str)
         arrow.setPicturePath(NORTH_ARROW)
         arrow.setLinkedMap(frame)
 
-    exporter, picture = QgsLayoutExporter(layout), QgsLayoutExporter.ImageExportSettings()
-    picture.dpi = PNG_DPI
+    exporter = QgsLayoutExporter(layout)
     if pdf and exporter.exportToPdf(pdf, QgsLayoutExporter.PdfExportSettings()):
         raise QgsProcessingException(tr("{} cannot be written. Is it open?").format(pdf))
-    if png and exporter.exportToImage(png, picture):
+    # exportToImage would try to georeference the PNG, and print GDAL's refusal.
+    if png and not exporter.renderPageToImage(0, dpi=PNG_DPI).save(png, "PNG"):
         raise QgsProcessingException(tr("{} cannot be written. Is it open?").format(png))
 
 

@@ -12,10 +12,13 @@ from .algorithms.count_plots import CountPlots
 from .algorithms.demo import Demo
 from .algorithms.detect import Detect
 from .algorithms.estimate_yield import EstimateYield
+from .algorithms.evaluate_detector import EvaluateDetector
+from .algorithms.explain import Explain
 from .algorithms.plot_grid import PlotGrid
 from .algorithms.predict_yield import PredictYield
 from .algorithms.report import Report
 from .algorithms.setup import Setup
+from .algorithms.train_detector import TrainDetector
 from .algorithms.train_yield import TrainYield
 from .engine import PYTHON_SETTING
 from .installation import PLUGIN_FOLDER
@@ -28,6 +31,9 @@ ALGORITHMS = (
     PredictYield,
     CountPhotos,
     PlotGrid,
+    TrainDetector,
+    EvaluateDetector,
+    Explain,
     TrainYield,
     Report,
     Demo,
@@ -71,6 +77,9 @@ class PanicleProvider(QgsProcessingProvider):
 
     def supportedOutputVectorLayerExtensions(self) -> list[str]:
         return [suffix[1:] for suffix in LAYER_FORMATS]
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif"]
 
     def defaultVectorFileExtension(self, hasGeometry: bool = True) -> str:
         return "gpkg"

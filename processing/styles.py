@@ -7,15 +7,20 @@ from typing import Callable, NamedTuple
 
 from qgis.core import (
     QgsClassificationPrettyBreaks,
+    QgsColorRampShader,
     QgsFillSymbol,
     QgsGradientColorRamp,
     QgsGradientStop,
     QgsGraduatedSymbolRenderer,
+    QgsMapLayer,
     QgsMarkerSymbol,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsRasterLayer,
+    QgsRasterShader,
     QgsRendererRange,
+    QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
     QgsVectorLayer,
 )
@@ -24,7 +29,7 @@ from qgis.PyQt.QtGui import QColor
 from ..qgis_panicle_plugin.options import UNITS
 from .translation import tr
 
-Style = Callable[[QgsVectorLayer], None]
+Style = Callable[[QgsMapLayer], None]
 
 # Viridis, which reads the same with any colour blindness and in grey.
 RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
@@ -55,6 +60,30 @@ def density_style(layer: QgsVectorLayer) -> None:
 def panicle_style(layer: QgsVectorLayer) -> None:
     dot = {"color": "#ff2d95", "outline_color": "white", "outline_width": "0.2", "size": "1.6"}
     layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(dot)))
+    _only_close_up(layer)
+
+
+def box_style(layer: QgsVectorLayer) -> None:
+    outline_style(layer)
+    _only_close_up(layer)
+
+
+def heat_style(layer: QgsRasterLayer) -> None:
+    """Clear at 0, so that the imagery shows through."""
+    colours = ((0, "#00b73779"), (0.5, "#a0b73779"), (1, "#e0fcfdbf"))
+    ramp = QgsColorRampShader(0, 1)
+    ramp.setColorRampItemList(
+        [QgsColorRampShader.ColorRampItem(at, QColor(argb), f"{at:g}") for at, argb in colours]
+    )
+    shader = QgsRasterShader(0, 1)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(0)
+    renderer.setClassificationMax(1)
+    layer.setRenderer(renderer)
+
+
+def _only_close_up(layer: QgsVectorLayer) -> None:
     layer.setScaleBasedVisibility(True)
     layer.setMinimumScale(PANICLE_SCALE)
     layer.setMaximumScale(0)
@@ -117,7 +146,7 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         self._waiting.append(self)
 
     def postProcessLayer(
-        self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         self._style(layer)
         layer.triggerRepaint()

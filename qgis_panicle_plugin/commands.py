@@ -61,6 +61,17 @@ LABELS_HELP = (
 )
 AREAS_HELP = "Polygons in which every panicle has a label, and nothing else has."
 EXTENT_HELP = "A few metres of the orthomosaic."
+SCORES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "map50": "mAP50",
+    "map50_95": "mAP50-95",
+    "count_r2": "Count R²",
+    "count_mae": "Count MAE, panicles",
+    "count_rmse": "Count RMSE, panicles",
+    "count_bias": "Count bias, share of the total",
+}
 _TRAITS = (
     "Yield needs grains per panicle and thousand-grain weight: one value for all plots, the "
     "fields grains and tgw_g, or a variety field and a variety table. Without them it stays "

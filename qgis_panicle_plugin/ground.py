@@ -84,6 +84,15 @@ class Ground:
         transformer = Transformer.from_crs(crs, self.crs, always_xy=True)
         return shapely.transform(shapes, transformer.transform, interleaved=False)
 
+    def shift(self, tie: tuple[float, ...], crs: CRS | None) -> Floats:
+        """From where `adopt` puts a layer to where QGIS shows it, given a point in both.
+
+        Between two datums, QGIS may use another shift than PROJ's default, by a metre or more.
+        """
+        if not tie or crs == self.crs:
+            return np.zeros(2)
+        return tie[2:] - shapely.get_coordinates(self.adopt(shapely.points([tie[:2]]), crs))[0]
+
 
 def parse_crs(text: object) -> CRS:
     try:

@@ -28,6 +28,7 @@ from ..translation import tr
 
 POINTS = QgsProcessing.SourceType.TypeVectorPoint
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
+SHAPES = QgsProcessing.SourceType.TypeVectorAnyGeometry
 HTML = "HTML files (*.html)"
 TABLES = QgsProcessing.SourceType.TypeVector
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...qgis_panicle_plugin import commands
 from ..job import Job
-from ..styles import panicle_style
+from ..styles import box_style, panicle_style
 from ..translation import tr
-from .base import POINTS, EngineAlgorithm
+from .base import SHAPES, EngineAlgorithm
 
 
 class Detect(EngineAlgorithm):
@@ -18,9 +18,11 @@ class Detect(EngineAlgorithm):
         self.add_orthomosaic()
         self.add_plots(optional=True)
         self.add_options()
-        self.add_output(self.OUTPUT, tr("Panicles"), POINTS)
+        self.add_output(self.OUTPUT, tr("Panicles"), SHAPES)
 
     def perform(self, job: Job) -> dict[str, Any]:
         ortho, plots = job.raster(self.INPUT), job.plots(self.PLOTS, job.crs(self.INPUT))
-        output = job.output(self.OUTPUT, "panicles", panicle_style)
+        as_boxes = job.text("SHAPE") == "boxes"
+        layer, style = ("boxes", box_style) if as_boxes else ("panicles", panicle_style)
+        output = job.output(self.OUTPUT, layer, style)
         return job.run(self.COMMAND, ortho, plots=plots, output=output)

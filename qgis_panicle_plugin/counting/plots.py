@@ -26,11 +26,8 @@ class Plots:
 
     @classmethod
     def of(cls, layer: Layer, ground: Ground, buffer_m: float = 0) -> Self:
-        shapes = ground.adopt(_polygons(layer), layer.crs)
-        # Between two datums, QGIS may use another shift than PROJ's default, by a metre or more.
-        if layer.tie and layer.crs != ground.crs:
-            [ours] = ground.adopt(shapely.points([layer.tie[:2]]), layer.crs)
-            shapes = shapely.transform(shapes, lambda xy: xy + layer.tie[2:] - (ours.x, ours.y))
+        shift = ground.shift(layer.tie, layer.crs)
+        shapes = shapely.transform(ground.adopt(_polygons(layer), layer.crs), lambda xy: xy + shift)
         if ground.crs and not Ground.of(layer.crs):
             log.warning("%s has no CRS; it is taken to be in %s.", layer.name, ground.crs.name)
         # A plot on the far side of the Earth may have no place in the imagery's CRS.

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..commands import SCORES
 from ..detection.boxes import centres, sizes
 from ..report.pages import data_url, jpeg_url, render
 from .metrics import Comparison, Scores
@@ -29,6 +30,7 @@ def write_page(
         "detector.html",
         path,
         title="Panicle detector scores",
+        names=SCORES,
         scores={name: asdict(each) for name, each in scores.items()},
         scatter=data_url(_scatter(comparisons)),
         curves=data_url(_curves(losses)) if losses else None,

@@ -22,7 +22,7 @@ def run(
     cluster: ClusterOptions,
 ) -> None:
     check_format(output, points=True)
-    with drafts([output], [ortho, plots], overwrite) as draft:
+    with drafts([output], [ortho, plots, detection.detector], overwrite) as draft:
         survey = Survey(ortho, imagery, detection, cluster, naming.plot_field)
         survey.detect(read_layer(plots) if plots else None, draft[output], shapes.shape == "boxes")
     log.info("Wrote %s", output)

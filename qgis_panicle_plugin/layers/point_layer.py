@@ -1,9 +1,8 @@
 """Reads a layer of panicle points, a batch or a patch at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pyogrio
 import shapely
 from pyproj import CRS
@@ -44,11 +43,14 @@ class PointLayer:
 
     def near(self, area: shapely.Geometry, ground: Ground) -> Layer:
         """The points or boxes near an area, with both in the coordinates of `ground`."""
-        bounds = (Ground.of(self.crs) or ground).adopt(np.array([area]), ground.crs)[0].bounds
+        shift = ground.shift(self.source.tie, self.crs)
+        unshifted = shapely.transform([area], lambda xy: xy - shift)
+        bounds = (Ground.of(self.crs) or ground).adopt(unshifted, ground.crs)[0].bounds
         with opening(self.source.path):
             info, table = pyogrio.read_arrow(self.source.path, self.source.layer, bbox=bounds)
         shapes = shapely.from_wkb(table[info["geometry_name"] or "wkb_geometry"])
-        return Layer(str(self.source.path), table, ground.adopt(shapes, self.crs))
+        shapes = shapely.transform(ground.adopt(shapes, self.crs), lambda xy: xy + shift)
+        return Layer(str(self.source.path), table, shapes)
 
     def _checked(self, shapes: Shapes) -> Shapes:
         if (shapely.get_dimensions(shapes) > 0).any():
@@ -67,4 +69,4 @@ def open_points(text: str) -> PointLayer:
     if info["geometry_type"] is None:
         raise PanicleError(f"{text} is a table without points. Give a point layer.")
     metadata, batches = info["layer_metadata"] or {}, info["features"] // BATCH + 1
-    return PointLayer(Source(source.path, layer), crs_of(info["crs"]), metadata, batches)
+    return PointLayer(replace(source, layer=layer), crs_of(info["crs"]), metadata, batches)

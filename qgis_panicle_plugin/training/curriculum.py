@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cached_property, partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -17,8 +18,9 @@ from .boxed_scenes import view_scene
 from .crops import Source
 from .model_labels import read_views
 from .scenes import Scene
-from .self_labels import CROP_SCORE, PHOTO_SCORE, Teacher, steady_thresholds
+from .self_labels import PHOTO_SCORE, Teacher, steady_thresholds, without_doubt
 from .user_scenes import scenes_of
+from .withering import withered
 
 SIMULATED_CANOPIES = 2400
 # The scale at which a wheat ear is as long as a panicle.
@@ -47,12 +49,38 @@ class Curriculum:
             *([Source(self._wheat(), 0.1)] if pre_training else []),
         ]
 
+    def harder_sources(self) -> list[Source]:
+        """Against false boxes: withered leaves, no benefit of the doubt, and far-off ground."""
+        indica, japonica = self._taught or self._by_rule
+        self._taught = indica, japonica = indica, list(map(without_doubt, japonica))
+
+        def aged(scenes: list[Scene], times: int) -> list[Scene]:
+            return [withered(scene, self._rng) for scene in scenes * times]
+
+        far = [replace(scene, gsd_mm=0.5) for scene in self._elsewhere[:1]]
+        return [
+            *self.sources(pre_training=False),
+            Source(aged(indica, 2), 0.12, INDICA_ZOOM),
+            Source(aged(japonica, 2), 0.2),
+            Source(aged(self._leaves, 10), 0.16),
+            Source(far, 0.025),
+        ]
+
+    @cached_property
+    def _leaves(self) -> list[Scene]:
+        jointing = [c.image for c in self._season if c.stage == "jointing"]
+        return [simulated.empty_scene(x, public_rice.SEASON_GSD_MM, sharp=False) for x in jointing]
+
+    @cached_property
+    def _elsewhere(self) -> list[Scene]:
+        images = [public_rice.read_image(self._data / file) for file in public_rice.NOT_RICE]
+        return [simulated.empty_scene(image, 2, sharp=True) for image in images]
+
     @cached_property
     def _exact(self) -> list[Source]:
         """Scenes whose labels are right by construction."""
         rng, count = self._rng, SIMULATED_CANOPIES
-        jointing = [c.image for c in self._season if c.stage == "jointing"]
-        real = [simulated.empty_scene(x, public_rice.SEASON_GSD_MM, sharp=False) for x in jointing]
+        real, jointing = self._leaves, [scene.image for scene in self._leaves]
         with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (0,)) as pool:
 
             def drawn(draw: Callable[[np.random.Generator], Scene], number: int) -> Iterator[Scene]:
@@ -64,13 +92,12 @@ class Curriculum:
             canopies = drawn(simulated.simulated_canopy, count)
             pieces = pasted.cut_outs(self._by_rule[0])
             strewn = [pasted.pasted_canopy(pieces, each, rng) for each in (*leaves, *real, *real)]
-        elsewhere = [public_rice.read_image(self._data / file) for file in public_rice.NOT_RICE]
         return [
             Source(list(canopies), 0.38),
             Source(list(dressed), 0.04),
             Source(strewn, 0.05),
             Source(list(ground), 0.02),
-            Source([simulated.empty_scene(x, 2, sharp=True) for x in elsewhere], 0.025),
+            Source(self._elsewhere, 0.025),
             Source(real, 0.06),
         ]
 
@@ -82,16 +109,16 @@ class Curriculum:
             [scene for c in filling if (scene := first_labels.label_by_colour(c, self._rng))],
         )
 
-    def relabel(self, teacher: Teacher) -> None:
+    def relabel(self, teacher: Teacher, crop_score: float) -> None:
         indica = [teacher.draft_photo(p).scene(PHOTO_SCORE, self._rng) for p in self._photos]
         japonica, filling = [], defaultdict(list)
         for crop in self._season:
             if crop.stage in public_rice.FILLING:
                 filling[crop.plot].append(teacher.draft_crop(crop))
             elif crop.stage != "jointing":
-                japonica.append(teacher.draft_crop(crop).scene(CROP_SCORE, self._rng))
+                japonica.append(teacher.draft_crop(crop).scene(crop_score, self._rng))
         for drafts in filling.values():
-            thresholds = steady_thresholds(drafts, CROP_SCORE)
+            thresholds = steady_thresholds(drafts, crop_score)
             japonica += [d.scene(t, self._rng) for d, t in zip(drafts, thresholds, strict=True)]
         self._taught = indica, japonica
 

@@ -15,7 +15,7 @@ from ..networks.network import Network
 from .batches import Crops, Schedule
 from .curriculum import Curriculum
 from .release import release
-from .self_labels import Teacher
+from .self_labels import CROP_SCORE, STRICT_CROP_SCORE, Teacher
 from .trainer import LOSSES, Trainer, load_checkpoint, progress_of
 
 GSD_MM = 2.5
@@ -24,6 +24,7 @@ DESIGN = Architecture(width=0.5)
 ROUNDS = (
     Schedule(2600, 0.014, 0.002, seed=1, batch=96, turns=3),
     Schedule(2779, 0.008, 0.0001, seed=2, batch=96),
+    Schedule(1000, 0.0025, 0.0001, seed=3, batch=16),
 )
 
 
@@ -34,9 +35,11 @@ def train_rounds(data: Path, work: Path) -> Network:
         folder = work / f"round-{number}"
         if schedule.share_done(*progress_of(folder)) < 1:
             print(f"Round {number}: losses are in {folder / LOSSES}", flush=True)
+            last = number == len(ROUNDS)
             if number > 1:
-                curriculum.relabel(Teacher(network.to(device), GSD_MM))
-            sources = curriculum.sources(pre_training=number == 1)
+                teacher = Teacher(network.to(device), GSD_MM)
+                curriculum.relabel(teacher, STRICT_CROP_SCORE if last else CROP_SCORE)
+            sources = curriculum.harder_sources() if last else curriculum.sources(number == 1)
             Trainer(network, Crops(sources, schedule, GSD_MM), folder, device).finish()
         load_checkpoint(network, folder)
     return network

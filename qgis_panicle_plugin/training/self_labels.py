@@ -14,12 +14,13 @@ from ..networks.network import Network
 from .boxed_scenes import boxed_scene
 from .crops import spotlight
 from .public_rice import MASKS_GSD_MM, SEASON_GSD_MM, Photo, SeasonCrop
-from .scenes import UNKNOWN, Scene
+from .scenes import BACKGROUND, BOXED, UNKNOWN, Scene
 
 TURNS = 4
 # For a box to be a label: its mean score over the turns, and the share of its panicle pixels
 # that better boxes must have left over. These give unbiased counts on the validation views.
 PHOTO_SCORE, CROP_SCORE, UNCLAIMED = 0.1, 0.25, 0.15
+STRICT_CROP_SCORE = 0.35
 # How far a crop's threshold may move to bring its count to that of its plot on other dates.
 LEEWAY = 1.7
 
@@ -88,6 +89,12 @@ class Teacher:
 def _suppress(boxes: Floats, overlap: float) -> Floats:
     rows = torch.from_numpy(boxes)
     return boxes[nms(rows[:, :4], rows[:, 4], overlap).numpy()]
+
+
+def without_doubt(scene: Scene) -> Scene:
+    """What the teacher did not box becomes background; or else nothing unlearns a false box."""
+    near = cv2.dilate((scene.mask == BOXED).astype(np.uint8), np.ones((7, 7), np.uint8))
+    return replace(scene, mask=np.where(near, scene.mask, np.uint8(BACKGROUND)))
 
 
 def steady_thresholds(drafts: Sequence[Draft], threshold: float) -> list[float]:

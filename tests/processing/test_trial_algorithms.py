@@ -28,10 +28,9 @@ def test_the_tutorial(run, project, column, tmp_path, monkeypatch):
     assert page.count("data:image/jpeg") == 6
     assert (folder / "map.pdf").read_bytes().startswith(b"%PDF")
     picture = QImage(str(folder / "map.png"))
-    colours = {
-        picture.pixelColor(x, picture.height() // 2 + 60).name() for x in range(picture.width())
-    }
-    assert colours & {"#440154", "#fde725", "#21918c"}
+    # Left of the legend.
+    across, down = range(0, picture.width() * 2 // 3, 20), range(0, picture.height(), 20)
+    assert {picture.pixelColor(x, y).name() for x in across for y in down} >= {"#440154", "#fde725"}
 
 
 def test_a_report_on_a_selection_still_names_its_models(run, trial, project):

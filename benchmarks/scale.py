@@ -1,0 +1,99 @@
+"""Times each command on small and large inputs: scale.py DATA WORK [WORD]
+
+With WORD, only the rows that hold it. WORK needs 3 GB, and in_qgis.py takes its inputs from there.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyogrio.raw
+import shapely
+from harness import CRS, EAST, NORTH, PANICLE, measure, write_mosaic
+
+from qgis_panicle_plugin.training import public_rice
+
+# 8 x 8 plots of 66.7 m², with alleys.
+TRIAL_M, PLOT_SHARE = 67.4, 0.9694
+TENTH_M = TRIAL_M / 10**0.5
+VARIETIES = np.array(["Longgeng3010", "Longgeng31", "Lianyu124", "Suijin773"], object)
+
+data, work = map(Path, sys.argv[1:3])
+work.mkdir(parents=True, exist_ok=True)
+rng = np.random.default_rng(0)
+
+
+def write_layer(name: str, shapes: np.ndarray, **fields: np.ndarray) -> Path:
+    path = work / f"{name}.gpkg"
+    if not path.exists():
+        columns, kind = list(fields.values()), shapes[0].geom_type
+        pyogrio.raw.write(
+            path, shapely.to_wkb(shapes), columns, list(fields), geometry_type=kind, crs=CRS
+        )
+    return path
+
+
+def plots(across: int, side_m: float) -> Path:
+    """With made-up treatments and densities."""
+    step, number = side_m / across, np.arange(across**2)
+    x, y = np.indices((across, across)).reshape(2, -1) * step
+    west, north, side = EAST + x, NORTH - y, step * PLOT_SHARE
+    return write_layer(
+        f"plots-{across**2}-{side_m:.0f}",
+        shapely.box(west, north - side, west + side, north),
+        variety=VARIETIES[number % 4],
+        n_kg_ha=number // 4 % 4 * 60,
+        rep=number // 16 % 4,
+        density=rng.normal(350, 40, len(number)),
+    )
+
+
+def mosaic(name: str, side_m: float, **storage: object) -> Path:
+    write_mosaic(data, work / f"{name}.tif", side_m, side_m, **storage)
+    return work / f"{name}.tif"
+
+
+def photos(count: int) -> Path:
+    folder = work / f"photos-{count}"
+    (folder / "1").mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        photo = data / "rice-masks/train" / f"{public_rice.VALIDATION_PHOTO}.jpg"
+        shutil.copyfile(photo, folder / "1" / f"{number}.jpg")
+    return folder
+
+
+def row(name: str, *words: object, suffix: str = ".gpkg") -> Path:
+    output = work / ("".join(filter(str.isalnum, name)) + suffix)
+    if "".join(sys.argv[3:]) in name:
+        output.unlink(missing_ok=True)
+        print(f"| {name} | {measure(*PANICLE, *words, '-o', output)} |", flush=True)
+    return output
+
+
+trial, tenth = mosaic("trial", TRIAL_M), mosaic("tenth", TENTH_M)
+striped = mosaic("striped", TENTH_M, compress="lzw")
+xy = rng.uniform(0, TRIAL_M, (10**6, 2)) * (1, -1) + (EAST, NORTH)
+million = write_layer("million", shapely.points(xy))
+
+measure(*PANICLE, "doctor")  # Fills the cache of compiled detectors.
+print(f"| --help | {measure(*PANICLE, '--help')} |")
+row("estimate, one plot of 66.7 m²", "estimate", trial, plots(1, TRIAL_M / 8))
+row("estimate, the paper's trial", "estimate", trial, plots(8, TRIAL_M))
+row("estimate, the trial with a sample of 0.1", "estimate", trial, plots(8, TRIAL_M), "--sample=.1")
+for across in (8, 100, 316):
+    row(f"estimate, a tenth in {across**2:,} plots", "estimate", tenth, plots(across, TENTH_M))
+row("estimate, a tenth in LZW stripes", "estimate", striped, plots(8, TENTH_M))
+row("count, a million points in 10,000 plots", "count", million, plots(100, TRIAL_M))
+corners = " ".join(f"{EAST + x},{NORTH + y}" for x, y in ((0, 0), (99, 0), (99, 99), (0, 99)))
+for across in (8, 316):
+    many = f"{across**2:,} plots"
+    yields = row(f"predict, {many}", "predict", plots(across, TRIAL_M))
+    row(f"report, {many}", "report", yields, suffix=".html")
+    shape = f"--rows={across}", f"--columns={across}"
+    row(f"grid, {many}", "grid", f"--corners={corners}", f"--crs={CRS}", *shape)
+row("train-yield, 223 plots", "train-yield", data / "yield/rice-trials.csv", suffix=".json")
+for count in (1, 40):
+    row(f"photos, {count}", "photos", photos(count), "--footprint-m2=8")
+row("evaluate, 230 pictures", "evaluate", data / "wheat/images/test", "--gsd-mm=2", suffix=".json")
+row("explain, 2 m square", "explain", tenth, f"--extent={EAST},{NORTH - 2},{EAST + 2},{NORTH}", suffix=".tif")

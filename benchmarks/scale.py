@@ -96,4 +96,10 @@ row("train-yield, 223 plots", "train-yield", data / "yield/rice-trials.csv", suf
 for count in (1, 40):
     row(f"photos, {count}", "photos", photos(count), "--footprint-m2=8")
 row("evaluate, 230 pictures", "evaluate", data / "wheat/images/test", "--gsd-mm=2", suffix=".json")
-row("explain, 2 m square", "explain", tenth, f"--extent={EAST},{NORTH - 2},{EAST + 2},{NORTH}", suffix=".tif")
+row(
+    "explain, 2 m square",
+    "explain",
+    tenth,
+    f"--extent={EAST},{NORTH - 2},{EAST + 2},{NORTH}",
+    suffix=".tif",
+)

@@ -7,6 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from ultralytics.nn.modules import Conv
 
+# Ours. CAS and CGLU each square their input, so unbounded, a red marker or a blue sheet in the
+# field grows from block to block until it overflows.
+BOUND = 8
+
 
 def _depthwise(channels: int) -> nn.Conv2d:
     return nn.Conv2d(channels, channels, 3, padding=1, groups=channels)
@@ -53,7 +57,7 @@ class CAS(nn.Module):
         self.mix = _depthwise(channels)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.norm(x)
+        x = self.norm(x).clamp(-BOUND, BOUND)
         similarity = self.query_context(self.query(x)) + self.key_context(self.key(x))
         return self.mix(similarity) * self.value(x)
 
@@ -70,7 +74,7 @@ class CGLU(nn.Module):
         self.out = nn.Conv2d(hidden, channels, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.norm(x)
+        x = self.norm(x).clamp(-BOUND, BOUND)
         return self.out(self.gate(x) * self.value(x))
 
 

@@ -11,9 +11,11 @@ from ..networks.network import Network
 from ..networks.onnx_file import export_network, save_detector
 from ..options import DetectionOptions
 from .model_labels import read_views
-from .scoring import MATCH_IOU, agreement, by_set, detect_views, held_out_scores
+from .public_rice import masked_photos
+from .scoring import MATCH_IOU, against_masks, agreement, detect_views, held_out_scores
 
 THRESHOLDS = np.arange(0.08, 0.6, 0.005).round(3)
+LEAST_ON_MASK = 0.95
 TRAINING_DATA = (
     "Simulated canopies, drawn by Panicle, some with real leaves or panicles from the sets below",
     "Drone photos of indica rice with panicle masks labelled by Xiao, Pan, Du, Chen, Qu, Bai and "
@@ -56,14 +58,14 @@ def release(network: Network, gsd_mm: float, data: Path, path: Path) -> Detector
 
 
 def _unbiased_threshold(detector: Detector, data: Path) -> float:
-    """The one whose counts are nearest the labels' in both sets of validation views."""
+    """The one whose count is nearest the validation labels', of those that suit the human mask."""
     views = read_views("validation")
     found = detect_views(detector, data, views)
+    [photo] = (each for each in masked_photos(data, "train") if each.validation)
 
-    def bias(threshold: float) -> float:
+    def faults(threshold: float) -> tuple[float, float]:
         kept = {file: boxes[boxes[:, 4] >= threshold] for file, boxes in found.items()}
-        return sum(
-            agreement(each, kept, MATCH_IOU).count_error ** 2 for each in by_set(views).values()
-        )
+        on_mask, _ = against_masks([photo.mask], [kept[f"rice-masks/train/{photo.name}.jpg"]])
+        return max(0, LEAST_ON_MASK - on_mask), abs(agreement(views, kept, MATCH_IOU).count_error)
 
-    return float(min(THRESHOLDS, key=bias))
+    return float(min(THRESHOLDS, key=faults))

@@ -49,6 +49,18 @@ def test_half_precision_keeps_the_count(file, tiles):
     assert half == pytest.approx(full, rel=0.02)
 
 
+@pytest.mark.parametrize("colour", [(255, 0, 0), (0, 0, 255), (255, 0, 255), (0, 255, 255)])
+def test_a_bright_marker_leaves_the_count_around_it_alone(file, canopy, colour):
+    detector = Detector(file.card, OpenVinoRunner(file.model, 512))
+    plain = cv2.resize(canopy, (512, 512), interpolation=cv2.INTER_AREA)
+    marked = plain.copy()
+    marked[:200, :200] = colour
+    before, after = (detector.find(image[None])[0] for image in (plain, marked))
+    assert (after[:, :2].max(1) > 210).sum() == pytest.approx(
+        (before[:, :2].max(1) > 210).sum(), rel=0.03
+    )
+
+
 def test_a_batch_that_does_not_fit_is_retried_smaller(file, network, tiles):
     detector, room = Detector(file.card, TorchRunner(network, "cpu", half=False)), [3]
 

@@ -28,9 +28,9 @@ def write_layer(name: str, shapes: np.ndarray, **fields: np.ndarray) -> Path:
     path = work / f"{name}.gpkg"
     if not path.exists():
         columns, kind = list(fields.values()), shapes[0].geom_type
-        pyogrio.raw.write(
-            path, shapely.to_wkb(shapes), columns, list(fields), geometry_type=kind, crs=CRS
-        )
+        # QGIS 3.22 warns of later versions.
+        settings = {"geometry_type": kind, "crs": CRS, "dataset_options": {"VERSION": "1.2"}}
+        pyogrio.raw.write(path, shapely.to_wkb(shapes), columns, list(fields), **settings)
     return path
 
 

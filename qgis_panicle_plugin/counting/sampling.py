@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 import shapely
-from scipy.special import stdtrit
 
 from ..arrays import Floats, Integers
 from ..detection.sweep import Finding
@@ -79,7 +79,7 @@ class Sample:
         if total and (draw.weights > 1).any():
             residuals, weights = (count - seen * total / ground).reshape(-1, 2), draw.weights[::2]
             variance = (weights * (weights - 1) * np.diff(residuals)[:, 0] ** 2).sum()
-            margin = stdtrit(len(weights), 0.975) * math.sqrt(variance) / total
+            margin = scipy.special.stdtrit(len(weights), 0.975) * math.sqrt(variance) / total
         return imaged * total / ground, imaged, margin
 
 

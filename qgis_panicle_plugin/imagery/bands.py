@@ -42,10 +42,12 @@ class Bands:
         if values.dtype != np.uint8:
             scaled = np.nan_to_num(values.clip(0, self.white) * np.float32(255 / self.white))
             values = (scaled + 0.5).astype(np.uint8)
-        return cv2.merge(list(values)), valid
+        return np.ascontiguousarray(values.transpose(1, 2, 0)), valid
 
     def _stored(self, raster: DatasetReader, window: Window) -> tuple[Floats, Flags | None]:
-        values = raster.read(self.rgb, window=window)
+        # Into pixel order, which is twice as fast as having GDAL part the bands.
+        pixels = np.empty((window.height, window.width, 3), raster.dtypes[self.rgb[0] - 1])
+        values = raster.read(self.rgb, pixels.transpose(2, 0, 1), window)
         tests = []
         flags = raster.mask_flag_enums[self.rgb[0] - 1]
         if self.alpha:
@@ -53,11 +55,11 @@ class Bands:
         if MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags:
             tests.append(raster.read_masks(self.rgb[0], window=window) > 0)
         if values.dtype.kind == "f":
-            tests.append(np.isfinite(values).all(0))
+            tests.append(reduce(np.logical_and, np.isfinite(values)))
         # Shadow and glare take the darkest and brightest values too, so `blank` judges those.
         extremes = (0, np.iinfo(values.dtype).max) if values.dtype.kind == "u" else (0,)
         if raster.nodata is not None and raster.nodata not in extremes:
-            tests.append((values != raster.nodata).any(0))
+            tests.append(reduce(np.logical_or, values != raster.nodata))
         valid = reduce(np.logical_and, tests) if tests else None
         return values, None if valid is None or valid.all() else valid
 

@@ -90,7 +90,6 @@ def adapt(
         coarsest_mm=min(100, round(max(coarsest_mm, 1.6 * gsd_mm), 2)),
         tile_px=1024,
         halo_px=64,
-        overlap=0.5 if design else base.card.overlap,
         training_data=(*inherited, f"{count:,} labels of the user's, in {len(pieces)} pieces"),
     )
 

@@ -46,8 +46,8 @@ def release(network: Network, gsd_mm: float, data: Path, path: Path) -> Detector
         tile_px=1024,
         halo_px=64,
         threshold=float(THRESHOLDS[0]),
-        overlap=0.35,
-        containment=0.8,
+        overlap=0.5,
+        containment=0.9,
         training_data=TRAINING_DATA,
         scores={},
     )

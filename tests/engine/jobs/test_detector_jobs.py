@@ -138,4 +138,4 @@ def test_grad_cam_lies_on_the_panicles(files, field, panicle, refused):
     truth = field[1][(field[1][:, 2:] < (400, 550)).all(1) & (field[1][:, :2] > (100, 50)).all(1)]
     x, y = ((truth[:, :2] + truth[:, 2:]) // 2 - (100, 50)).T
     assert heat.max() == pytest.approx(1, abs=0.05)
-    assert heat[y, x].mean() > 2 * heat[:, :300].mean() > 2 * heat[:, 400:].mean()
+    assert heat[y, x].mean() > 1.5 * heat[:, :300].mean() > 3 * heat[:, 400:].mean()

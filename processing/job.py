@@ -24,7 +24,8 @@ from ..qgis_panicle_plugin.options import LAYER_FORMATS, POINT_FORMATS, flag
 from . import sources
 from .engine import run_engine
 from .parameters import value_of
-from .styles import Style, Styler
+from .styler import Styler
+from .styles import Style
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def parameter_for(
     name: str, spec: Spec, default: object, plots: str
 ) -> QgsProcessingParameterDefinition:
     """`plots` is the parameter whose fields a column option lists."""
-    common = {"defaultValue": default, "optional": default is None}
+    # The model designer rejects a saved model that lacks a mandatory one, whatever its default.
+    common = {"defaultValue": default, "optional": default is None or spec.advanced}
     names = name.upper(), tr(spec.label)
     if spec.limits:
         kinds = QgsProcessingParameterNumber.Type

@@ -1,4 +1,4 @@
-"""Styles results as they load: a choropleth for plots, and close-up dots for panicles."""
+"""The styles of results: a choropleth for plots, and close-up dots for panicles."""
 
 from __future__ import annotations
 
@@ -14,9 +14,6 @@ from qgis.core import (
     QgsGraduatedSymbolRenderer,
     QgsMapLayer,
     QgsMarkerSymbol,
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingLayerPostProcessorInterface,
     QgsRasterLayer,
     QgsRasterShader,
     QgsRendererRange,
@@ -92,7 +89,7 @@ def _only_close_up(layer: QgsVectorLayer) -> None:
 def outline_style(layer: QgsVectorLayer) -> None:
     """Hollow, so that the imagery shows through."""
     if layer.isSpatial():
-        hollow = {"style": "no", "outline_color": "#ff7f00", "outline_width": "0.4"}
+        hollow = {"style": "no", "outline_color": "#ff2d95", "outline_width": "0.25"}
         layer.setRenderer(QgsSingleSymbolRenderer(QgsFillSymbol.createSimple(hollow)))
 
 
@@ -132,22 +129,3 @@ def _class_bounds(values: Sequence[float]) -> list[tuple[float, float]]:
     low = min(*values, max(0, inner[0] - step)) if step else min(values)
     edges = [low, *inner, max(*values, inner[-1] + step) if step else max(values)]
     return list(zip(edges, edges[1:]))
-
-
-class Styler(QgsProcessingLayerPostProcessorInterface):
-    """QGIS runs this on its main thread, once the layer is loaded."""
-
-    # QGIS holds only the C++ half, so the Python half must be kept alive until it has run.
-    _waiting: list[Styler] = []  # noqa: RUF012
-
-    def __init__(self, style: Style) -> None:
-        super().__init__()
-        self._style = style
-        self._waiting.append(self)
-
-    def postProcessLayer(
-        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> None:
-        self._style(layer)
-        layer.triggerRepaint()
-        self._waiting.remove(self)

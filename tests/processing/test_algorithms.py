@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from qgis.core import (
+    QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRequest,
@@ -67,6 +68,8 @@ def test_results_load_styled(run, trial, plots, project):
         PANICLES=TEMPORARY,
     )
     points, result = sorted(project.mapLayers().values(), key=lambda layer: layer.geometryType())
+    QgsApplication.processEvents()
+    assert [node.layer() for node in project.layerTreeRoot().findLayers()] == [points, result]
     assert points.isInScaleRange(10)
     assert not points.isInScaleRange(500)
     renderer, context = result.renderer().clone(), QgsRenderContext()
@@ -86,6 +89,8 @@ def test_results_load_styled(run, trial, plots, project):
 def test_the_example_model_gives_what_the_main_job_does(run, trial, plots, plugin_folder, column):
     model = QgsProcessingModelAlgorithm()
     assert model.fromFile(str(plugin_folder / "models" / "count-and-predict.model3"))
+    faults = [model.validateChildAlgorithm(step)[1] for step in model.childAlgorithms()]
+    assert faults == [[], [], []]
     [output] = (each.name() for each in model.destinationParameterDefinitions())
     inputs = {"orthomosaic": trial["ORTHOMOSAIC"], "plots": memory_plots(plots, 5), "edge": 0}
     result = run(model, **inputs, **{output: TEMPORARY})[output]

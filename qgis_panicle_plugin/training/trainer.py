@@ -4,6 +4,7 @@ import csv
 import math
 import os
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -114,6 +115,8 @@ class Trainer(DetectionTrainer):
 
     def _record_graphs(self) -> None:
         """Python launches kernels more slowly than a large GPU runs them."""
+        # torch records on a stream of its own, and then warns of that at the first step.
+        warnings.filterwarnings("ignore", "The AccumulateGrad node's stream")
         side = self.crops.schedule.crop_px
         sample = torch.rand(self.batch_size, side, side, 3, device=self.device).permute(0, 3, 1, 2)
         norms = [buffer.clone() for buffer in self.network.buffers()]

@@ -102,3 +102,23 @@ def feedback(run):
     from qgis.core import QgsProcessingFeedback
 
     return QgsProcessingFeedback()
+
+
+@pytest.fixture
+def on_another_datum(project):
+    """Copies a layer of the trial across a shift of 0.9 m that only this project knows of."""
+    from qgis.core import QgsCoordinateReferenceSystem
+
+    import processing
+
+    def moved(layer):
+        other = QgsCoordinateReferenceSystem("EPSG:4490")
+        shift = "+proj=pipeline +step +proj=unitconvert +xy_in=deg +xy_out=rad"
+        shift += " +step +proj=utm +zone=52 +ellps=WGS84 +step +proj=affine +xoff=0.9"
+        transforms = project.transformContext()
+        transforms.addCoordinateOperation(other, layer.crs(), shift)
+        project.setTransformContext(transforms)
+        job = {"INPUT": layer, "TARGET_CRS": other, "OUTPUT": "memory:"}
+        return processing.run("native:reprojectlayer", job)["OUTPUT"]
+
+    return moved

@@ -117,22 +117,11 @@ def test_a_crs_assigned_only_in_the_project_is_used(run, trial, plots, column):
 
 
 def test_plots_on_another_datum_are_counted_where_qgis_shows_them(
-    run, trial, plots, project, column
+    run, trial, plots, on_another_datum, column
 ):
-    import processing
-
-    # A shift of 0.9 m that only this project knows of.
-    other = QgsCoordinateReferenceSystem("EPSG:4490")
-    shift = "+proj=pipeline +step +proj=unitconvert +xy_in=deg +xy_out=rad"
-    shift += " +step +proj=utm +zone=52 +ellps=WGS84 +step +proj=affine +xoff=0.9"
-    transforms = project.transformContext()
-    transforms.addCoordinateOperation(other, plots.crs(), shift)
-    project.setTransformContext(transforms)
     plots.setSubsetString("plot_id = 1")
-    moved = processing.run(
-        "native:reprojectlayer", {"INPUT": plots, "TARGET_CRS": other, "OUTPUT": "memory:"}
-    )
-    result = run("countplots", INPUT=trial["PANICLES"], PLOTS=moved["OUTPUT"], OUTPUT=TEMPORARY)
+    moved = on_another_datum(plots)
+    result = run("countplots", INPUT=trial["PANICLES"], PLOTS=moved, OUTPUT=TEMPORARY)
     assert column(result["OUTPUT"], "coverage") == [1]
     assert column(result["OUTPUT"], "panicles") == column(trial["PLOTS"], "panicles")[:1]
 

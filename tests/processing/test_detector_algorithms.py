@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsProcessingException,
     QgsVectorLayer,
     QgsWkbTypes,
@@ -41,19 +40,9 @@ def test_unsaved_corrections_to_boxes_are_what_is_scored(run, trial, checked, bo
     assert "data:image/jpeg" in Path(scores["REPORT"]).read_text("utf-8")
 
 
-def test_labels_on_another_datum_lie_where_qgis_shows_them(run, checked, boxes, project):
-    import processing
-
-    other = QgsCoordinateReferenceSystem("EPSG:4490")
-    shift = "+proj=pipeline +step +proj=unitconvert +xy_in=deg +xy_out=rad"
-    shift += " +step +proj=utm +zone=52 +ellps=WGS84 +step +proj=affine +xoff=0.9"
-    transforms = project.transformContext()
-    transforms.addCoordinateOperation(other, boxes.crs(), shift)
-    project.setTransformContext(transforms)
-    moved = processing.run(
-        "native:reprojectlayer", {"INPUT": boxes, "TARGET_CRS": other, "OUTPUT": "memory:"}
-    )
-    assert run("evaluatedetector", LABELS=moved["OUTPUT"], OUTPUT=TEMPORARY, **checked)["F1"] == 1
+def test_labels_on_another_datum_lie_where_qgis_shows_them(run, checked, boxes, on_another_datum):
+    moved = on_another_datum(boxes)
+    assert run("evaluatedetector", LABELS=moved, OUTPUT=TEMPORARY, **checked)["F1"] == 1
 
 
 def test_a_trained_detector_counts(run, trial, checked, feedback):

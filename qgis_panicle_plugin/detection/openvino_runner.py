@@ -62,6 +62,15 @@ def _suppression() -> ov.Model:
     return ov.Model([kept.output(0)], inputs)
 
 
+def _compile(core: ov.Core, model: ov.Model, settings: dict[str, object]) -> ov.CompiledModel:
+    """Through a cache, since compiling takes longer than a small job does."""
+    # The cache may be read-only or full, or another run may be replacing the same file.
+    with suppress(OSError, RuntimeError):
+        cache = user_cache_path("panicle", False, ensure_exists=True)
+        return core.compile_model(model, "CPU", settings | {"CACHE_DIR": str(cache)})
+    return core.compile_model(model, "CPU", settings)
+
+
 class OpenVinoRunner:
     """Runs a tile on each of a few streams, in bfloat16 where the CPU has it."""
 
@@ -75,8 +84,8 @@ class OpenVinoRunner:
         steps.input().model().set_layout(ov.Layout("NCHW"))
         steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0)
         core = ov.Core()
-        # ARM's default, float16, would round the coordinates of boxes.
-        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        # It is the default only where it is fast. ARM's, float16, would round coordinates.
+        has_bf16 = core.get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
         precision = "bf16" if has_bf16 and reduced_precision else "f32"
         settings = {
             "PERFORMANCE_HINT": "THROUGHPUT",
@@ -84,10 +93,7 @@ class OpenVinoRunner:
             "INFERENCE_PRECISION_HINT": precision,
             "ENABLE_CPU_PINNING": False,
         }
-        # Compiling takes longer than a small job does. A cluster's home folder may be read-only.
-        with suppress(OSError):
-            settings["CACHE_DIR"] = str(user_cache_path("panicle", False, ensure_exists=True))
-        compiled = core.compile_model(steps.build(), "CPU", settings)
+        compiled = _compile(core, steps.build(), settings)
         streams = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
         # Where there are cores to spare, some threads read while others wait for the network.
         self.workers = max(streams, min(2 * streams, os.cpu_count() or 1))

@@ -84,6 +84,14 @@ def test_a_full_disk_leaves_the_earlier_result(files, name):
     assert set(files.folder.iterdir()) == {plots, output}
 
 
+def test_a_cache_without_room_does_not_stop_a_count(files, canopy):
+    cache = {**os.environ, "XDG_CACHE_HOME": str(files.folder)}
+    words = *PANICLE, "detect", files.raster(canopy), "-o", files.folder / "out.gpkg", "--overwrite"
+    # The second run meets the part of a compiled detector that the first left.
+    for _ in range(2):
+        run(*words, env=cache, preexec_fn=limited("RLIMIT_FSIZE", 2**20))
+
+
 def test_two_runs_at_once_share_a_geopackage_and_a_cache(files, canopy, read):
     ortho, plots = files.raster(canopy), files.layer([files.box(0, 0, 1, 1)])
     output = files.layer([files.box(0, 0, 1, 1)], "farm.gpkg", layer="roads", lanes=[2])

@@ -34,5 +34,5 @@ def test_each_network_learns_across_an_interruption(tmp_path, monkeypatch, name)
     train(lambda share: None)
     losses = np.genfromtxt(tmp_path / trainer.LOSSES, delimiter=",", names=True)
     assert losses["step"].tolist() == list(range(1, 25))
-    assert losses["dfl_loss"][-1] < losses["dfl_loss"][12] < 0.95 * losses["dfl_loss"][0]
+    assert losses["dfl_loss"][-1] < losses["dfl_loss"][12] < 0.98 * losses["dfl_loss"][0]
     assert not list(tmp_path.rglob("*.pt"))

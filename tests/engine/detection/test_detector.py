@@ -46,6 +46,7 @@ def test_half_precision_keeps_the_count(file, tiles):
         len(Detector(file.card, TorchRunner(file.network(), "cpu", half)).find(tiles[:1])[0])
         for half in (False, True)
     )
+    assert full > 50
     assert half == pytest.approx(full, rel=0.02)
 
 

@@ -74,9 +74,9 @@ def test_the_count_does_not_depend_on_the_form(files, canopy, count, form):
     [expected] = count(files.raster(canopy, "plain.tif"))["panicles"]
     result = count(STORED[form](files, canopy))
     assert expected > 300
-    # Mirrored or resampled, it is a new picture to the network, and 300 panicles vary by chance.
-    redrawn = form in ("south up", "turned", "finer")
-    assert result["panicles"][0] == pytest.approx(expected, rel=0.05 if redrawn else 0.03)
+    # A mirror image is a new picture to the network, and 300 panicles vary by chance.
+    mirrored = form in ("south up", "turned")
+    assert result["panicles"][0] == pytest.approx(expected, rel=0.05 if mirrored else 0.03)
     assert result["coverage"] == [1]
     assert result["area_m2"][0] == pytest.approx(1.44, rel=0.002)
 

@@ -27,5 +27,7 @@ def unfinished_folder(files: Iterable[str], *settings: object) -> Path:
         stamp = path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
         digest.update(repr(stamp).encode())
     for setting in settings:
-        digest.update(setting if isinstance(setting, bytes) else repr(setting).encode())
+        digest.update(
+            setting if isinstance(setting, bytes | memoryview) else repr(setting).encode()
+        )
     return root / digest.hexdigest()[:32]

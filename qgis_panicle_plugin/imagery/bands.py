@@ -45,7 +45,7 @@ class Bands:
         return np.ascontiguousarray(values.transpose(1, 2, 0)), valid
 
     def _stored(self, raster: DatasetReader, window: Window) -> tuple[Floats, Flags | None]:
-        # Into pixel order, which is twice as fast as having GDAL part the bands.
+        # Into pixel order, which saves merging the bands afterwards.
         pixels = np.empty((window.height, window.width, 3), raster.dtypes[self.rgb[0] - 1])
         values = raster.read(self.rgb, pixels.transpose(2, 0, 1), window)
         tests = []

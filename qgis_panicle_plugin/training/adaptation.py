@@ -61,7 +61,7 @@ def adapt(
     sources = [Source(scenes, 1, (0.7, 1.4)), *([] if design else _reminders(gsd_mm))]
     schedule = _schedule(options, design is None, device)
     labels = (part for scene in scenes for part in (scene.image, scene.mask, scene.panicles))
-    folder = unfinished_folder([], base.content, options, device, *(a.tobytes() for a in labels))
+    folder = unfinished_folder([], base.content, options, device, *(a.ravel().data for a in labels))
     steps, seconds = progress_of(folder)
     if steps:
         log.info("Resuming after %d steps and %.1f minutes.", steps, seconds / 60)

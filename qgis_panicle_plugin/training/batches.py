@@ -86,9 +86,10 @@ class Batches(torch.utils.data.DataLoader[dict[str, Any]]):
     def __iter__(self) -> Iterator[Batch]:  # type: ignore[override]
         fresh = ({k: v.to(self._device) for k, v in each.items()} for each in super().__iter__())
         while group := list(islice(fresh, SPACING if self._turns > 1 else 1)):
-            for _ in range(self._turns):
-                yield from map(dict, group)
+            yield from map(dict, group)
+            for _ in range(1, self._turns):
                 group = [quarter_turn(batch) for batch in group]
+                yield from map(dict, group)
 
 
 def quarter_turn(batch: Batch) -> Batch:

@@ -45,7 +45,7 @@ def against_labels() -> None:
 def over_the_season() -> None:
     crops = public_rice.season_crops(data, "test")
     leaves = [crop.image for crop in crops if crop.stage == "jointing"]
-    filled = [crop for crop in crops if crop.stage in ("milk", "dough")]
+    filled = [crop for crop in crops if crop.stage in public_rice.FILLING]
     counts = np.array([count(crop.image, 2) for crop in filled])
     at_jointing = np.mean([count(image, 2) for image in leaves])
     show(

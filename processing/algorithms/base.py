@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingUtils,
@@ -51,6 +52,13 @@ class PanicleAlgorithm(QgsProcessingAlgorithm):
 
     def createInstance(self) -> PanicleAlgorithm:
         return type(self)()
+
+    def add_folder(
+        self, name: str, label: str, help_text: str, optional: bool = False, advanced: bool = False
+    ) -> None:
+        kind = QgsProcessingParameterFile.Behavior.Folder
+        parameter = QgsProcessingParameterFile(name, label, kind, optional=optional)
+        self.addParameter(described(parameter, help_text, advanced))
 
 
 class EngineAlgorithm(PanicleAlgorithm):

@@ -6,13 +6,11 @@ from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsProcessingParameterFile,
     QgsProcessingParameterFolderDestination,
 )
 
 from ...qgis_panicle_plugin import commands
 from ..job import Job
-from ..parameters import described
 from ..styles import outline_style, yield_style
 from ..translation import tr
 from .base import TABLES, EngineAlgorithm
@@ -23,9 +21,7 @@ class CountPhotos(EngineAlgorithm):
     PHOTOS, ANNOTATED = "PHOTOS", "ANNOTATED"
 
     def initAlgorithm(self, config: object = None) -> None:
-        kind = QgsProcessingParameterFile.Behavior.Folder
-        folder = QgsProcessingParameterFile(self.INPUT, tr("Folder of photos"), kind)
-        self.addParameter(described(folder, commands.FOLDER_HELP))
+        self.add_folder(self.INPUT, tr("Folder of photos"), commands.FOLDER_HELP)
         self.add_source(self.PLOTS, tr("Plots"), TABLES, commands.PHOTO_PLOTS_HELP, optional=True)
         self.add_options()
         self.add_output(self.OUTPUT, tr("Plot yields"), TABLES)

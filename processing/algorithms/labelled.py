@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsProcessingException, QgsProcessingParameterFile
+from qgis.core import QgsProcessingException
 
 from ...qgis_panicle_plugin import commands
 from ..job import Job
-from ..parameters import described
 from ..translation import tr
 from .base import POINTS, POLYGONS, EngineAlgorithm
 
@@ -27,13 +26,14 @@ class LabelledAlgorithm(EngineAlgorithm):
         self.add_source(self.LABELS, tr("Labelled panicles"), POINTS, LABELS_HELP, optional=True)
         self.parameterDefinition(self.LABELS).setDataTypes([POINTS, POLYGONS])
         self.add_source(self.AREAS, tr("Checked areas"), POLYGONS, commands.AREAS_HELP, True)
-        for name, label, help_text in (
-            (self.FOLDER, tr("Folder of a dataset"), FOLDER_HELP),
-            (self.LABEL_FOLDER, tr("Folder of its labels"), ELSEWHERE_HELP),
-        ):
-            kind = QgsProcessingParameterFile.Behavior.Folder
-            folder = QgsProcessingParameterFile(name, label, kind, optional=True)
-            self.addParameter(described(folder, help_text, advanced=name == self.LABEL_FOLDER))
+        self.add_folder(self.FOLDER, tr("Folder of a dataset"), FOLDER_HELP, optional=True)
+        self.add_folder(
+            self.LABEL_FOLDER,
+            tr("Folder of its labels"),
+            ELSEWHERE_HELP,
+            optional=True,
+            advanced=True,
+        )
 
     def labelled_images(self, job: Job) -> list[str]:
         """The command's arguments for them."""

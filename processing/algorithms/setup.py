@@ -9,12 +9,10 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingOutputString,
     QgsProcessingParameterEnum,
-    QgsProcessingParameterFile,
 )
 
 from .. import installation
 from ..engine import engine_python, named_python, run_engine
-from ..parameters import described
 from ..translation import tr
 from .base import PanicleAlgorithm
 
@@ -49,9 +47,7 @@ class Setup(PanicleAlgorithm):
         self.addParameter(
             QgsProcessingParameterEnum(self.ACTION, tr("Action"), actions, False, default)
         )
-        folder = QgsProcessingParameterFile.Behavior.Folder
-        wheels = QgsProcessingParameterFile(self.WHEELS, tr("Wheels"), folder, optional=True)
-        self.addParameter(described(wheels, WHEELS_HELP, advanced=True))
+        self.add_folder(self.WHEELS, tr("Wheels"), WHEELS_HELP, optional=True, advanced=True)
         self.addOutput(QgsProcessingOutputString(self.PYTHON, tr("The engine's Python")))
 
     def processAlgorithm(

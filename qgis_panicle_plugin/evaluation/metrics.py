@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -29,6 +30,10 @@ class Comparison:
     @property
     def counted(self) -> Floats:
         return self.boxes[self.boxes[:, 4] >= self.threshold]
+
+    @cached_property
+    def counted_matches(self) -> Integers:
+        return self.matches()[: len(self.counted)]
 
     def matches(self, iou: float = 0.5) -> Integers:
         """Each box's label, or -1. A point matches a box that holds it."""
@@ -85,7 +90,7 @@ def match(box: Integers, label: Integers, fit: Floats, boxes: int) -> Integers:
 def score(comparisons: Sequence[Comparison]) -> Scores:
     labelled = np.array([len(each.piece.boxes) for each in comparisons])
     found = np.array([len(each.counted) for each in comparisons])
-    right = sum(int((each.matches()[: len(each.counted)] >= 0).sum()) for each in comparisons)
+    right = sum(int((each.counted_matches >= 0).sum()) for each in comparisons)
     map50 = map50_95 = None
     if not any(each.piece.points for each in comparisons):
         order = np.argsort(

@@ -40,7 +40,7 @@ def write_page(
 
 
 def _faults(comparison: Comparison) -> int:
-    right = (comparison.matches()[: len(comparison.counted)] >= 0).sum()
+    right = (comparison.counted_matches >= 0).sum()
     return int(len(comparison.counted) + len(comparison.piece.boxes) - 2 * right)
 
 
@@ -75,7 +75,7 @@ def _picture(comparison: Comparison) -> str:
         left, top, right, bottom = (bounds[0] / zoom).round().astype(int).tolist()
         [patch] = mosaic.read(top, [left], max(right - left, bottom - top, 1))
     picture = np.ascontiguousarray(patch.image[: bottom - top + 1, : right - left + 1])
-    matches = comparison.matches()[: len(found)]
+    matches = comparison.counted_matches
     missed = np.delete(piece.boxes, matches[matches >= 0], 0)
     if piece.points:
         missed = np.tile(centres(missed), 2) + np.array([-4, -4, 4, 4]) * zoom

@@ -10,7 +10,7 @@ from ..errors import PanicleError
 from ..ground import mapped
 from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
 from ..layers.layer import Layer
-from ..layers.point_layer import open_points
+from ..layers.point_layer import open_points, sizes_cm
 from ..layers.reading import read_layer
 from ..options import ImageryOptions
 from .piece import Piece
@@ -43,11 +43,10 @@ def read_areas(ortho: str, labels: str, areas: str, imagery: ImageryOptions) -> 
 
 def _boxes(layer: Layer, mosaic: Orthomosaic, to_pixels: Affine) -> tuple[Floats, bool]:
     """Also says if they are points. Those that Panicle detected keep the size that they had."""
-    shapes, row = shapely.get_parts(mapped(np.asarray(layer.shapes), to_pixels), return_index=True)
-    points = bool((shapely.get_dimensions(shapes) == 0).all())
-    if not points:
-        return shapely.bounds(mapped(np.asarray(layer.shapes), to_pixels)), False
-    sizes_cm = [layer.numbers(layer.column(None, name)) for name in ("width_cm", "height_cm")]
-    reach = np.nan_to_num(np.column_stack(sizes_cm))[row].clip(0) * 5 / mosaic.pixel_mm
+    labels = mapped(np.asarray(layer.shapes), to_pixels)
+    shapes, row = shapely.get_parts(labels, return_index=True)
+    if (shapely.get_dimensions(shapes) != 0).any():
+        return shapely.bounds(labels), False
+    reach = np.nan_to_num(sizes_cm(layer))[row].clip(0) * 5 / mosaic.pixel_mm
     xy = shapely.get_coordinates(shapes)
     return np.hstack([xy - reach, xy + reach]), bool(len(xy))

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pyogrio
 import shapely
 from pyproj import CRS
 
+from ..arrays import Floats
 from ..errors import PanicleError
 from ..ground import Ground, Shapes
 from .layer import Layer
@@ -59,6 +61,12 @@ class PointLayer:
                 "Check which layer is which."
             )
         return shapes
+
+
+def sizes_cm(points: Layer) -> Floats:
+    """The width and height of each point's box; NaN for a point that Panicle did not detect."""
+    names = "width_cm", "height_cm"
+    return np.column_stack([points.numbers(points.column(None, name)) for name in names])
 
 
 def open_points(text: str) -> PointLayer:

@@ -10,7 +10,7 @@ import shapely
 from ..counting.plots import Plots
 from ..imagery.orthomosaic import open_orthomosaic
 from ..layers.layer import Layer
-from ..layers.point_layer import open_points
+from ..layers.point_layer import open_points, sizes_cm
 from ..options import ImageryOptions
 from .pages import jpeg_url
 
@@ -44,9 +44,8 @@ def cut_chips(
             area = mosaic.to_map(shapely.box(*corner, *corner + SIDE_PX))
             near = panicles.near(area, mosaic.ground)
             xy = shapely.get_coordinates(mosaic.to_pixels(shapely.centroid(near.shapes))) - corner
-            sizes = [near.numbers(near.column(None, name)) for name in ("width_cm", "height_cm")]
             # Points from elsewhere have no size, and get a small square.
-            reach = np.nan_to_num(np.column_stack(sizes), nan=1) * 5 / mosaic.grid.pixel_mm
+            reach = np.nan_to_num(sizes_cm(near), nan=1) * 5 / mosaic.grid.pixel_mm
             for low, high in np.stack([xy - reach, xy + reach], 1).round().astype(int).tolist():
                 cv2.rectangle(picture, low, high, PINK)
             chips.append(Chip(row, jpeg_url(picture)))

@@ -1,5 +1,8 @@
 """Fixtures are drawn, not stored: a simulated field, and writers for rasters and layers."""
 
+import os
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -170,5 +173,32 @@ def refused(tmp_path, capsys):
         assert main([command, *map(str, words), "-o", str(output)]) == 2
         assert contents(tmp_path) == before
         return capsys.readouterr().err.splitlines()[-1]
+
+    return run
+
+
+WATCH = """
+import sys
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        print("NETWORK", flush=True)
+        raise OSError("no network")
+sys.addaudithook(watch)
+from qgis_panicle_plugin.cli import main
+"""
+
+
+@pytest.fixture
+def watched():
+    """Runs code that calls `main` in a process which prints NETWORK if it reaches for one."""
+    # Telemetry keeps quiet on seeing CI or pytest, and this process has set YOLO_OFFLINE.
+    hidden = "CI", "PYTEST", "GITHUB", "YOLO"
+    as_a_user = {k: v for k, v in os.environ.items() if not k.startswith(hidden)}
+
+    def run(code, *words):
+        command = sys.executable, "-I", "-c", WATCH + code, *words
+        result = subprocess.run(command, env=as_a_user, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
 
     return run

@@ -12,44 +12,27 @@ import rasterio
 
 ROOT = Path(__file__).resolve().parents[2]
 PANICLE = sys.executable, "-I", "-m", "qgis_panicle_plugin"
-WATCH = """
-import sys
-def watch(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-        print("NETWORK", flush=True)
-        raise OSError("no network")
-sys.addaudithook(watch)
-"""
-WATCHED = (
-    WATCH
-    + """
-from qgis_panicle_plugin.cli import main
+LIST_MODULES = """
 try:
     main(sys.argv[1:])
 finally:
     print(*{name.split(".")[0] for name in sys.modules})
 """
-)
 
 
 def run(*words, **settings):
     return subprocess.run(words, capture_output=True, text=True, check=True, **settings).stdout
 
 
-def as_a_user():
-    """Telemetry keeps quiet on seeing CI or pytest, and this process has set YOLO_OFFLINE."""
-    return {k: v for k, v in os.environ.items() if not k.startswith(("CI", "PYTEST", "YOLO"))}
-
-
-def test_help_loads_nothing_heavy():
-    modules = run(sys.executable, "-I", "-c", WATCHED, "estimate", "--help").split()
+def test_help_loads_nothing_heavy(watched):
+    modules = watched(LIST_MODULES, "estimate", "--help").split()
     assert "--buffer-m" in modules
     assert "numpy" not in modules
 
 
-def test_counting_needs_no_torch_and_sends_nothing(files, canopy):
+def test_counting_needs_no_torch_and_sends_nothing(files, canopy, watched):
     words = "detect", files.raster(canopy), "-o", files.folder / "out.gpkg", "--device", "cpu"
-    printed = set(run(sys.executable, "-I", "-c", WATCHED, *words, env=as_a_user()).split())
+    printed = set(watched(LIST_MODULES, *words).split())
     assert "openvino" in printed
     assert not printed & {"NETWORK", "torch", "openvino_telemetry"}
 

@@ -1,9 +1,6 @@
 """train-detector, evaluate and explain, on simulated rice whose panicles are known."""
 
 import json
-import os
-import subprocess
-import sys
 
 import numpy as np
 import PIL.Image
@@ -79,19 +76,9 @@ def test_labels_without_checked_areas_or_a_scale_are_refused(files, field, layer
     assert "one spot" in message
 
 
-WATCHED = """
-import sys
-def watch(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-        print("NETWORK", flush=True)
-        raise OSError("no network")
-sys.addaudithook(watch)
-from qgis_panicle_plugin.cli import main
-sys.exit(main())
-"""
-
-
-def test_training_on_points_adapts_the_detector_and_sends_nothing(files, field, layers, evaluate):
+def test_training_on_points_adapts_the_detector_and_sends_nothing(
+    files, field, layers, evaluate, watched
+):
     """In a negative, where panicles are dark, the shipped detector is lost."""
     ortho, (boxes, areas) = files.raster(255 - field[0]), layers
     sizes = (field[1][:, 2:] - field[1][:, :2]) * 0.2
@@ -110,14 +97,7 @@ def test_training_on_points_adapts_the_detector_and_sends_nothing(files, field, 
         "--report",
         page,
     )
-    # ultralytics and OpenVINO both hold their analytics back where they see signs of a test.
-    plain = {
-        k: v for k, v in os.environ.items() if not k.startswith(("CI", "PYTEST", "GITHUB", "YOLO"))
-    }
-    run = subprocess.run(
-        [sys.executable, "-I", "-c", WATCHED, *words], env=plain, capture_output=True, text=True
-    )
-    assert (run.returncode, run.stdout) == (0, ""), run.stderr
+    assert watched("sys.exit(main())", *words) == ""
     card = DetectorFile(DetectionOptions(str(detector))).card
     assert (card.name, "labels of the user's" in card.training_data[-1]) == ("mine", True)
     assert card.scores["f1"] > 0.7 > evaluate(ortho, points, *areas)["f1"]

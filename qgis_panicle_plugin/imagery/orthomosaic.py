@@ -173,9 +173,9 @@ def open_orthomosaic(
 ) -> Iterator[Orthomosaic]:
     """At `gsd_mm`, or else at its own scale. Any failure to read it becomes a `PanicleError`."""
     try:
-        with closing(
-            Handles(virtual_raster(Path(path)) if Path(path).is_dir() else path)
-        ) as handles:
+        # rasterio would take a relative path such as zip:1.tif for a URI.
+        name = str(Path(path).absolute()) if Path(path).is_file() else path
+        with closing(Handles(virtual_raster(Path(path)) if Path(path).is_dir() else name)) as handles:
             with handles.borrow() as raster:
                 mosaic = Orthomosaic(path, handles, raster, options, gsd_mm, coarsest_mm)
             with rasterio.Env(GDAL_CACHEMAX=mosaic.cache_bytes):

@@ -21,6 +21,8 @@ import openvino as ov  # noqa: E402
 from openvino import opset13 as ops  # noqa: E402
 
 MOST_STREAMS = 4
+# The first call fills a table, and hangs for good if two threads make it at once.
+ov.Type.f32.to_dtype()
 
 
 def read_onnx(content: bytes, path: Path) -> tuple[ov.Model, dict[str, str]]:

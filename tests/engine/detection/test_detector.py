@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 
 import cv2
 import numpy as np
@@ -128,6 +130,24 @@ def test_a_bad_detector_is_refused_with_the_cause(tmp_path, content, cause):
     path.write_bytes(content())
     with pytest.raises(PanicleError, match=cause):
         DetectorFile(DetectionOptions(detector=str(path)))
+
+
+RACE = """
+import sys, threading
+from qgis_panicle_plugin.detection.openvino_runner import ov
+sys.setswitchinterval(1e-6)
+start = threading.Barrier(8)
+threads = [
+    threading.Thread(target=lambda: (start.wait(), ov.Type.u8.to_dtype())) for _ in range(8)
+]
+[thread.start() for thread in threads]
+[thread.join() for thread in threads]
+"""
+
+
+def test_threads_that_start_inferring_at_once_do_not_hang():
+    for _ in range(4):
+        assert subprocess.run([sys.executable, "-Ic", RACE], timeout=60).returncode == 0
 
 
 def test_auto_takes_a_gpu_if_there_is_one(monkeypatch):

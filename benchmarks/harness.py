@@ -12,7 +12,7 @@ import rasterio
 from affine import Affine
 from rasterio.windows import Window
 
-from qgis_panicle_plugin.training import public_rice
+from recipes import public_rice
 
 BLOCK_PX = 1792
 CRS, EAST, NORTH = "EPSG:32652", 500_000, 5_100_000

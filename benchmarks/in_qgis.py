@@ -31,6 +31,8 @@ def timed(name: str) -> Iterator[None]:
 def run(name: str, algorithm: str, suffix: str = ".gpkg", **values: object) -> str:
     output = tempfile.mkdtemp(dir=profile) + f"/out{suffix}"
     values = {k: str(v) if isinstance(v, Path) else v for k, v in values.items()}
+    if application.processingRegistry().algorithmById(algorithm).parameterDefinition("DETECTOR"):
+        values["DETECTOR"] = str(root / "models" / "rice-small.onnx")
     with timed(f"{algorithm}, {name}"):
         return processing.run(algorithm, {**values, "OUTPUT": output})["OUTPUT"]
 

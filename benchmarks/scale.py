@@ -12,7 +12,8 @@ import pyogrio.raw
 import shapely
 from harness import CRS, EAST, NORTH, PANICLE, measure, write_mosaic
 
-from qgis_panicle_plugin.training import public_rice
+from qgis_panicle_plugin.shipped import SMALL_DETECTOR
+from recipes import public_rice
 
 # 8 x 8 plots of 66.7 m², with alleys.
 TRIAL_M, PLOT_SHARE = 67.4, 0.9694
@@ -64,6 +65,9 @@ def photos(count: int) -> Path:
 
 
 def row(name: str, *words: object, suffix: str = ".gpkg") -> Path:
+    """Times one command. It has the small detector, unless its name says default."""
+    if words[0] in ("estimate", "photos", "evaluate", "explain") and "default" not in name:
+        words = *words, "--detector", SMALL_DETECTOR
     output = work / ("".join(filter(str.isalnum, name)) + suffix)
     if "".join(sys.argv[3:]) in name:
         output.unlink(missing_ok=True)
@@ -71,12 +75,19 @@ def row(name: str, *words: object, suffix: str = ".gpkg") -> Path:
     return output
 
 
+measure(*PANICLE, "doctor")  # Fetches the backbone, and fills the cache of compiled detectors.
+for area_m2 in (10, 100):
+    side_m = area_m2**0.5 / PLOT_SHARE
+    inputs = mosaic(f"square-{area_m2}", side_m), plots(1, side_m)
+    row(f"estimate, default detector, one plot of {area_m2} m²", "estimate", *inputs)
+if "default" in sys.argv[3:]:
+    sys.exit()
+
 trial, tenth = mosaic("trial", TRIAL_M), mosaic("tenth", TENTH_M)
 striped = mosaic("striped", TENTH_M, compress="lzw")
 xy = rng.uniform(0, TRIAL_M, (10**6, 2)) * (1, -1) + (EAST, NORTH)
 million = write_layer("million", shapely.points(xy))
 
-measure(*PANICLE, "doctor")  # Fills the cache of compiled detectors.
 print(f"| --help | {measure(*PANICLE, '--help')} |")
 row("estimate, one plot of 66.7 m²", "estimate", trial, plots(1, TRIAL_M / 8))
 row("estimate, the paper's trial", "estimate", trial, plots(8, TRIAL_M))

@@ -1,4 +1,4 @@
-"""Times `panicle detect` beside its peers, with the same weights: speed.py DATA WORK
+"""Times `panicle detect` beside its peers, all with the small detector: speed.py DATA WORK
 
 SAHI must be installed. The method is in docs/performance.md.
 """
@@ -25,6 +25,7 @@ from qgis_panicle_plugin.detection.openvino_runner import ov
 from qgis_panicle_plugin.detection.sweep import search
 from qgis_panicle_plugin.imagery.orthomosaic import open_orthomosaic
 from qgis_panicle_plugin.options import DetectionOptions, ImageryOptions
+from qgis_panicle_plugin.shipped import SMALL_DETECTOR
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)
@@ -36,7 +37,7 @@ work, device = arguments.work, arguments.device
 work.mkdir(parents=True, exist_ok=True)
 ortho = work / f"mosaic-{arguments.side_m:g}.tif"
 write_mosaic(arguments.data, ortho, arguments.side_m, arguments.side_m)
-file = DetectorFile(DetectionOptions(device=device))
+file = DetectorFile(DetectionOptions(str(SMALL_DETECTOR), device=device))
 card = file.card
 # One pass of this size has no seams. Counts are compared in all of it but its edge.
 WHOLE_PX, EDGE_PX = 3072, 128
@@ -72,7 +73,7 @@ def peers() -> dict[str, Path]:
 
 def network_seconds(megapixels: float) -> float:
     """On this many pixels of real tiles, with suppression left nothing to do."""
-    runner = DetectorFile(DetectionOptions(device=device)).load().runner
+    runner = DetectorFile(DetectionOptions(str(SMALL_DETECTOR), device=device)).load().runner
     tiles = np.stack([whole.image[: card.tile_px, : card.tile_px]] * runner.batch)
     with ThreadPoolExecutor(runner.workers) as pool:
         for calls in (2 * runner.workers, 40):
@@ -103,7 +104,19 @@ with open_orthomosaic(str(ortho), ImageryOptions(), card.gsd_mm, np.inf) as mosa
     tiled = len(card.tiling.cover(mosaic.grid.size_px)) * card.tile_px**2 / 1e6
 
 output = work / "panicles.gpkg"
-commands = {"Panicle": (*PANICLE, "detect", ortho, "-o", output, "--device", device)}
+commands = {
+    "Panicle": (
+        *PANICLE,
+        "detect",
+        ortho,
+        "-o",
+        output,
+        "--device",
+        device,
+        "--detector",
+        SMALL_DETECTOR,
+    )
+}
 for name, weights in peers().items():
     commands[name] = Path(__file__).with_name("sahi_peer.py"), ortho, output, weights, device
 print(f"{megapixels:.0f} megapixels at {card.gsd_mm} mm; {expected:,} panicles in the window.")

@@ -14,6 +14,7 @@ from qgis_panicle_plugin.detection.torch_runner import TorchRunner
 from qgis_panicle_plugin.evaluation.metrics import compare, score, unbiased_threshold
 from qgis_panicle_plugin.labels.folders import read_folder
 from qgis_panicle_plugin.options import DetectionOptions, ImageryOptions, TrainingOptions
+from qgis_panicle_plugin.shipped import SMALL_DETECTOR
 from qgis_panicle_plugin.training.adaptation import adapt
 
 # Nominal: the pictures are used at their own size.
@@ -30,7 +31,10 @@ if __name__ == "__main__":
     )
     with tempfile.TemporaryDirectory() as folder:
         network, card = adapt(
-            DetectorFile(DetectionOptions()), train, options, Path(folder, "losses")
+            DetectorFile(DetectionOptions(str(SMALL_DETECTOR))),
+            train,
+            options,
+            Path(folder, "losses"),
         )
     device = choose_device("auto")
     detector = Detector(

@@ -10,7 +10,7 @@ from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from . import installation
-from .child_process import clean_environment, command_line, run_child
+from .child_process import command_line, run_child
 from .translation import tr
 
 PYTHON_SETTING = "PANICLE_PYTHON"
@@ -57,7 +57,9 @@ def run_engine(arguments: Sequence[str], feedback: QgsProcessingFeedback) -> Non
             feedback.pushInfo(event["text"])
 
     words = [python, "-I", "-X", "utf8", "-m", "qgis_panicle_plugin", "--supervised", *arguments]
-    status = run_child(words, clean_environment(), feedback, relay, TIDYING_S)
+    status = run_child(
+        words, installation.engine_environment(bool(named_python())), feedback, relay, TIDYING_S
+    )
     if status:
         unexplained = tr("The engine at {} stopped with status {}. The log has its last words.")
         raise QgsProcessingException("\n".join(errors) or unexplained.format(python, status))

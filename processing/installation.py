@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback, QgsSettings
 
+from ..qgis_panicle_plugin.options import BACKBONE_FILE, BACKBONE_VARIABLE
 from .child_process import clean_environment, command_line, run_child
 from .translation import tr
 
@@ -27,6 +28,16 @@ def folder() -> Path:
 
 def python() -> Path:
     return folder() / "engine" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def backbone_folder() -> Path:
+    return folder() / "backbone"
+
+
+def engine_environment(users_own: bool) -> dict[str, str]:
+    """With QGIS's proxy, for fetching the backbone. Our engine keeps that in the profile."""
+    kept = {} if users_own else {BACKBONE_VARIABLE: str(backbone_folder())}
+    return {**_proxy(), **kept, **clean_environment()}
 
 
 def is_current() -> bool:
@@ -48,6 +59,9 @@ def remove() -> None:
 def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> None:
     """Safe to repeat or interrupt: the stamp goes first and returns last."""
     extra = "[cluster,torch]" if with_torch else "[cluster]"
+    if wheels and Path(wheels, BACKBONE_FILE).is_file():
+        backbone_folder().mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(Path(wheels, BACKBONE_FILE), backbone_folder() / BACKBONE_FILE)
     if is_current() and _stamped().endswith(f":{extra}"):
         feedback.pushInfo(tr("The engine is up to date."))
         return

@@ -51,6 +51,9 @@ def parameter_for(
         parameter.setAllowMultiple(spec.kind == "columns")
     elif spec.kind == "file":
         parameter = QgsProcessingParameterFile(*names, **common)
+    elif spec.kind == "folder":
+        folder = QgsProcessingParameterFile.Behavior.Folder
+        parameter = QgsProcessingParameterFile(*names, folder, **common)
     else:
         parameter = QgsProcessingParameterString(*names, **common)
     return described(parameter, spec.help, spec.advanced)

@@ -20,6 +20,7 @@ from .options import (
     NamingOptions,
     Options,
     PhotoOptions,
+    QualityOptions,
     ReportOptions,
     SamplingOptions,
     ShapeOptions,
@@ -40,7 +41,7 @@ class Command:
     groups: dict[str, type[Options]] = field(default_factory=dict)
 
 
-ORTHO_HELP = "A colour orthomosaic taken straight down, with pixels of 4 mm or finer."
+ORTHO_HELP = "A colour orthomosaic taken straight down, with pixels of 5 mm or finer."
 PLOTS_HELP = "The outlines of the plots, in any CRS. All their fields are kept."
 POINTS_HELP = "One point for each panicle."
 TABLE_HELP = "A layer or a table with a density field, in panicles per m²."
@@ -81,7 +82,8 @@ _TRAITS = (
 ESTIMATE = Command(
     "estimate",
     "Finds the panicles in each plot, and gives the plot its density and yield.",
-    f"A plot without imagery gets NULL, never zero. {_TRAITS}",
+    f"A plot whose imagery is missing, blurred or doubled gets NULL, never zero. One that has not "
+    f"headed gets no yield. {_TRAITS}",
     {
         "counting": CountOptions,
         "yields": YieldOptions,
@@ -89,6 +91,7 @@ ESTIMATE = Command(
         "imagery": ImageryOptions,
         "naming": NamingOptions,
         "design": DesignOptions,
+        "quality": QualityOptions,
         "sampling": SamplingOptions,
         "cluster": ClusterOptions,
     },
@@ -109,7 +112,7 @@ COUNT = Command(
     "count",
     "Counts panicle points in each plot, and gives its area, coverage and density.",
     "Density is per square metre of imaged ground. Overlapping plots each get their full count.",
-    {"counting": CountOptions, "imagery": ImageryOptions},
+    {"counting": CountOptions, "imagery": ImageryOptions, "quality": QualityOptions},
 )
 PREDICT = Command(
     "predict",
@@ -120,12 +123,13 @@ PREDICT = Command(
 PHOTOS = Command(
     "photos",
     "Counts panicles in single photos, and gives each plot its mean density and yield.",
-    "Photos must look straight down. One that is oblique, thermal, too coarse or outside the "
-    f"plots is listed with the reason and left out. {_TRAITS}",
+    "Photos must look straight down. One that is oblique, thermal, too coarse, blurred or "
+    f"outside the plots is listed with the reason and left out. {_TRAITS}",
     {
         "photos": PhotoOptions,
         "yields": YieldOptions,
         "detection": DetectionOptions,
+        "quality": QualityOptions,
         "naming": NamingOptions,
     },
 )
@@ -176,6 +180,6 @@ DEMO = Command(
     "The folder gets trial.tif, trial-plots.gpkg, result.gpkg, map.png and report.html. The "
     "field true_count holds the visible panicles that were drawn. Simulated rice shows how "
     "Panicle works, not how accurate it is.",
-    {"demo": DemoOptions},
+    {"demo": DemoOptions, "detection": DetectionOptions},
 )
 DOCTOR = Command("doctor", "Says what is installed, and which device will run.", "")

@@ -30,6 +30,8 @@ POINT_FORMATS = {".gpkg": "GPKG", ".shp": "ESRI Shapefile", ".geojson": "GeoJSON
 LAYER_FORMATS = {**POINT_FORMATS, ".csv": "CSV", ".xlsx": "XLSX"}
 # The feature id of a layer that QGIS copied for the engine, which is not a field of the user's.
 COPY_FID = "panicle_row"
+# The published file of the detector's backbone, and the variable that names where it is kept.
+BACKBONE_FILE, BACKBONE_VARIABLE = "model.safetensors", "PANICLE_BACKBONE"
 # Values outside these are typing or unit mistakes, not rice.
 PLAUSIBLE = {"density": (0, 2000), "grains": (15, 600), "tgw_g": (8, 70), "yield_t_ha": (0, 25)}
 
@@ -38,7 +40,7 @@ PLAUSIBLE = {"density": (0, 2000), "grains": (15, 600), "tgw_g": (8, 70), "yield
 class Spec:
     """How an option is shown and checked. A `column` names a field of the plots."""
 
-    kind: Literal["number", "integer", "text", "file", "column", "columns", "choice"]
+    kind: Literal["number", "integer", "text", "file", "folder", "column", "columns", "choice"]
     label: str
     help: str
     limits: tuple[float, float] | None = None
@@ -110,6 +112,12 @@ _DEVICE = Spec(
     "Where the detector runs; auto takes a GPU if the engine can use one.",
     choices=("auto", "cpu", "cuda", "mps"),
 )
+_BACKBONE = Spec(
+    "folder",
+    "Backbone folder",
+    "For a computer without internet: a folder with model.safetensors of facebook/dinov2-small. "
+    "By default, it is fetched once and kept.",
+)
 
 
 @dataclass(frozen=True)
@@ -134,6 +142,7 @@ class DetectionOptions(Options):
             (0.1, 100),
         )
     )
+    backbone: str | None = option(_BACKBONE)
 
 
 @dataclass(frozen=True)
@@ -238,6 +247,7 @@ class TrainingOptions(Options):
     neck: str = _switch("Neck", "mbifpn", "mbifpn_conv", "bifpn", "bifpn_small", "pan", "pan_small")
     box_loss: str = _switch("Box loss", "inner_piou", "wise_iou", "ciou")
     pooling: str = _switch("Reach of pooling", "global")
+    backbone: str | None = option(_BACKBONE)
 
 
 @dataclass(frozen=True)
@@ -263,6 +273,20 @@ class CountOptions(Options):
             advanced=False,
         ),
         0.0,
+    )
+
+
+@dataclass(frozen=True)
+class QualityOptions(Options):
+    poor_imagery: str = option(
+        Spec(
+            "choice",
+            "Blurred or doubled imagery",
+            "Such imagery gives counts that are more than 10% off. With count, they are given "
+            "anyway, and marked in the status field.",
+            choices=("withhold", "count"),
+        ),
+        "withhold",
     )
 
 

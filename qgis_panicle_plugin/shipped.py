@@ -7,4 +7,5 @@ _package = Path(__file__).resolve().parent
 _models = _package / "models" if (_package / "models").is_dir() else _package.parent / "models"
 
 DETECTOR = _models / "rice-detector.onnx"
+SMALL_DETECTOR = _models / "rice-small.onnx"
 YIELD_MODEL = _models / "rice-yield.json"

@@ -22,7 +22,10 @@ DETAILS = (
     "its own in your QGIS profile; QGIS's Python is left untouched. It is safe to cancel or "
     "repeat.\nNo imagery or result ever leaves your computer."
 )
-WHEELS_HELP = "For a computer without internet: a folder with the wheels of every package needed."
+WHEELS_HELP = (
+    "For a computer without internet: a folder with the wheels of every package needed, and with "
+    "the backbone's model.safetensors."
+)
 
 
 class Setup(PanicleAlgorithm):
@@ -38,7 +41,7 @@ class Setup(PanicleAlgorithm):
 
     def initAlgorithm(self, config: object = None) -> None:
         actions = [
-            tr("Install for the CPU (about 400 MB to download, 1.5 GB on disk)"),
+            tr("Install for the CPU (about 500 MB to download, 1.6 GB on disk)"),
             tr("Install for a GPU or for training (up to 3.5 GB to download, 7 GB on disk)"),
             tr("Only check the engine"),
             tr("Remove the engine"),

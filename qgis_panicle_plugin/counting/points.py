@@ -6,15 +6,22 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from ..arrays import Floats
 from ..detection.boxes import centres, sizes
 from ..detection.sweep import Finding
 from ..ground import Shapes
 from ..imagery.orthomosaic import Orthomosaic
 from ..layers.layer import Layer
-from ..layers.point_layer import SEARCHED_KEY, UNIT_KEY
+from ..layers.point_layer import INSPECTION_KEY, SEARCHED_KEY, UNIT_KEY
 from ..layers.writing import write_layer
+from .inspection import Inspection
 
 BATCH = 50_000
+
+
+def sides_cm(boxes: Floats, pixel_mm: tuple[float, float]) -> Floats:
+    """Each box's width and height, as the layer holds them."""
+    return (sizes(boxes) * pixel_mm / 10).round(1)
 
 
 class PanicleWriter:
@@ -38,15 +45,19 @@ class PanicleWriter:
         if self.total - self._written >= BATCH:
             self._flush({})
 
-    def finish(self, plots: Shapes | None) -> bool:
-        """False if there was no imagery in `plots`, or anywhere."""
+    def finish(self, plots: Shapes | None, inspection: Inspection | None) -> bool:
+        """Writes the rest, and what was searched. False if `plots`, or all, had no imagery."""
         ground = self._mosaic.ground
         # Simplifying takes out the corners of tiles and the steps of pixels.
         searched = self._mosaic.to_map(shapely.simplify(shapely.union_all(self._imaged), 0.75))
         if plots is not None:
             searched = shapely.intersection(searched, shapely.disjoint_subset_union_all(plots))
-        unit = {} if ground.crs else {UNIT_KEY: repr(ground.unit_m)}
-        self._flush({SEARCHED_KEY: shapely.to_wkt(searched, rounding_precision=-1), **unit})
+        record = {SEARCHED_KEY: shapely.to_wkt(searched, rounding_precision=-1)}
+        if not ground.crs:
+            record[UNIT_KEY] = repr(ground.unit_m)
+        if inspection and self._path:
+            record[INSPECTION_KEY] = inspection.as_text()
+        self._flush(record)
         return bool(shapely.area(searched))
 
     def _flush(self, metadata: dict[str, str]) -> None:
@@ -59,7 +70,7 @@ class PanicleWriter:
         self._written = self.total
         if self._path is None:
             return
-        width_cm, height_cm = (sizes(boxes) * grid.pixel_mm / 10).round(1).T
+        width_cm, height_cm = sides_cm(boxes, grid.pixel_mm).T
         fields = {"score": boxes[:, 4].round(3), "width_cm": width_cm, "height_cm": height_cm}
         if self._as_boxes:
             name, shapes = "boxes", self._mosaic.to_map(shapely.box(*boxes[:, :4].T))

@@ -14,7 +14,7 @@ from ..detection.tiles import Tile, Tiling
 from ..imagery.orthomosaic import Orthomosaic
 from ..options import SamplingOptions
 from .plots import Plots
-from .tally import Counts, counts_of
+from .tally import Counts, Sizes, counts_of
 
 CELL_PX = 256
 LEAST_STRATA = 4
@@ -36,7 +36,7 @@ class Sample:
     def __init__(
         self, plots: Plots, mosaic: Orthomosaic, tiling: Tiling, options: SamplingOptions
     ) -> None:
-        self.plots, self._mosaic = plots, mosaic
+        self.plots, self.sizes, self._mosaic = plots, Sizes(len(plots.shapes)), mosaic
         raster = shapely.box(0, 0, *mosaic.grid.size)
         self._shapes = shapely.intersection(mosaic.to_pixels(plots.shapes), raster)
         self._draws = [_draw(shape, tiling.core_px, options) for shape in self._shapes]
@@ -56,7 +56,7 @@ class Sample:
     def counts(self) -> Counts:
         panicles, imaged, margin = np.array(list(map(self._estimate, range(len(self._draws))))).T
         pixel_area = abs(self._mosaic.grid.transform.determinant)
-        counts = counts_of(self.plots, panicles, imaged * pixel_area)
+        counts = counts_of(self.plots, panicles, imaged * pixel_area, self.sizes)
         for notes, draw in zip(counts.notes, self._draws, strict=True):
             if (draw.weights > 1).any():
                 share = f"sampled {draw.areas.sum() / draw.whole_area:.0%}"

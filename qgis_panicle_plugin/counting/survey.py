@@ -16,10 +16,17 @@ from ..detection.sweep import Finding, search, settle
 from ..errors import PanicleError
 from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
 from ..layers.layer import Layer
-from ..options import ClusterOptions, DetectionOptions, ImageryOptions, SamplingOptions
+from ..options import (
+    ClusterOptions,
+    DetectionOptions,
+    ImageryOptions,
+    QualityOptions,
+    SamplingOptions,
+)
 from ..progress import log, track
+from .inspection import Inspection
 from .plots import Plots, plot_names
-from .points import PanicleWriter
+from .points import PanicleWriter, sides_cm
 from .sampling import CELL_PX, Sample
 from .tally import Counts, Tally
 
@@ -42,19 +49,26 @@ class Survey:
             self._run(mosaic, file, tally, path, as_boxes)
 
     def count(
-        self, layer: Layer, buffer_m: float, sampling: SamplingOptions, path: Path | None
+        self,
+        layer: Layer,
+        buffer_m: float,
+        sampling: SamplingOptions,
+        quality: QualityOptions,
+        path: Path | None,
     ) -> tuple[Counts, dict[str, str]]:
         """Gives the plots' counts and the facts of the run, and writes any panicles to `path`."""
         file, sampled = DetectorFile(self.detection), sampling.sample < 1
-        if sampled and file.card.architecture:
+        # A pretrained detector's tiles are small already.
+        if sampled and file.card.architecture and not file.card.pretrained:
             file.card = replace(file.card, tile_px=CELL_PX + 2 * file.card.halo_px)
         with self._open(file) as mosaic:
             plots = self._plots(layer, mosaic, buffer_m)
             tally = Sample(plots, mosaic, file.card.tiling, sampling) if sampled else Tally(plots)
-            facts = self._run(mosaic, file, tally, path, as_boxes=False)
+            facts, inspection = self._run(mosaic, file, tally, path, as_boxes=False)
         if sampled:
             facts["Sample"] = f"{sampling.sample:.0%} of each plot, with seed {sampling.seed}"
-        return tally.counts(), facts
+        counts = tally.counts()
+        return inspection.judge(plots, counts, quality) if inspection else counts, facts
 
     def _open(self, file: DetectorFile) -> AbstractContextManager[Orthomosaic]:
         return open_orthomosaic(self.ortho, self.imagery, file.card.gsd_mm, file.card.coarsest_mm)
@@ -71,7 +85,9 @@ class Survey:
         tally: Tally | Sample | None,
         path: Path | None,
         as_boxes: bool,
-    ) -> dict[str, str]:
+    ) -> tuple[dict[str, str], Inspection | None]:
+        limit = file.card.coarsest_detail_mm
+        inspection = Inspection(mosaic.grid.transform, limit) if limit else None
         names = plot_names(tally.plots.layer, self.plot_field) if tally else pa.array([], "string")
         writer = PanicleWriter(path, mosaic, names.type, as_boxes)
         with self._search(mosaic, file) as (search_tiles, device):
@@ -83,7 +99,9 @@ class Survey:
             with closing(_findings(mosaic, file, tally, journal, search_tiles)) as findings:
                 for finding in findings:
                     _record(finding, mosaic, tally, names, writer)
-        has_imagery = writer.finish(tally.plots.shapes if tally else None)
+                    if inspection:
+                        inspection.parts.append(finding.cells)
+        has_imagery = writer.finish(tally.plots.shapes if tally else None, inspection)
         journal.discard()
         if not has_imagery:
             raise PanicleError(
@@ -91,7 +109,7 @@ class Survey:
                 "Check its alpha band and nodata value, and that it shows this field."
             )
         log.info("Found %s panicles.", f"{writer.total:,}")
-        return facts
+        return facts, inspection
 
     def _search(
         self, mosaic: Orthomosaic, file: DetectorFile
@@ -139,6 +157,7 @@ def _record(
         writer.add(finding, pa.nulls(len(finding.boxes), names.type))
         return
     point, plot = tally.plots.locate(mosaic.grid.to_map(centres(finding.boxes)))
+    tally.sizes.add(plot, sides_cm(finding.boxes[point], mosaic.grid.pixel_mm))
     if isinstance(tally, Sample):
         tally.add(finding, plot)
     else:

@@ -8,7 +8,7 @@ import shapely
 
 from ..arrays import Floats, Integers
 from ..ground import Shapes
-from ..layers.results import nullable
+from ..layers.results import QUALITY_MEASURES, nullable
 from .plots import Plots
 
 # A sliver smaller than this holds a few dozen panicles, too few to stand for a plot.
@@ -18,31 +18,58 @@ FULLY_IMAGED = 0.99
 
 @dataclass(frozen=True)
 class Counts:
-    """One value for each plot, NaN where it is not known. A sample's density has an `interval`."""
+    """One value for each plot, NaN where it is not known.
+
+    A sample's density has an `interval`. Imagery that was judged has a `quality`: its detail and
+    its doubling.
+    """
 
     panicles: Floats
     area_m2: Floats
     coverage: Floats
     density: Floats
     notes: list[list[str]]
+    size_cm: Floats
     interval: tuple[Floats, ...] = ()
+    quality: tuple[Floats, ...] = ()
 
     def columns(self) -> dict[str, pa.Array]:
         ends = zip(("dens_lo", "dens_hi"), self.interval, strict=False)
+        measures = zip(QUALITY_MEASURES, self.quality, strict=False)
         return {
             "panicles": nullable(self.panicles, 0),
             "area_m2": nullable(self.area_m2, 4),
             "coverage": nullable(self.coverage, 4),
             "density": nullable(self.density, 3),
             **{name: nullable(end, 3) for name, end in ends},
+            "size_cm": nullable(self.size_cm, 2),
+            **{name: nullable(measure, 2) for name, measure in measures},
         }
+
+
+class Sizes:
+    """The mean size of each plot's panicles: the side of a square as large as the box."""
+
+    def __init__(self, plots: int) -> None:
+        self._sums, self._counts = np.zeros((2, plots))
+
+    def add(self, plot: Integers, sides_cm: Floats) -> None:
+        """Takes each panicle's plot, and its width and height, which may be NaN."""
+        size_cm = np.sqrt(np.abs(sides_cm.prod(1)))
+        known = np.isfinite(size_cm)
+        np.add.at(self._sums, plot[known], size_cm[known])
+        np.add.at(self._counts, plot[known], 1)
+
+    @property
+    def mean_cm(self) -> Floats:
+        return self._sums / np.where(self._counts > 0, self._counts, np.nan)
 
 
 class Tally:
     """Takes points and imaged ground in any number of pieces."""
 
     def __init__(self, plots: Plots) -> None:
-        self.plots = plots
+        self.plots, self.sizes = plots, Sizes(len(plots.shapes))
         self._panicles = np.zeros(len(plots.shapes))
         self._imaged = np.zeros(len(plots.shapes))
 
@@ -56,7 +83,7 @@ class Tally:
         np.add.at(self._imaged, plot, shapely.area(shared))
 
     def counts(self) -> Counts:
-        return counts_of(self.plots, self._panicles, self._imaged)
+        return counts_of(self.plots, self._panicles, self._imaged, self.sizes)
 
     def counts_without_imagery(self, hull: shapely.Geometry) -> Counts:
         """For points of unknown origin: an empty plot is a true zero only amid other points."""
@@ -72,10 +99,11 @@ class Tally:
             ]
             for each in counted
         ]
-        return Counts(panicles, area_m2, np.full(len(shapes), np.nan), panicles / area_m2, notes)
+        coverage = np.full(len(shapes), np.nan)
+        return Counts(panicles, area_m2, coverage, panicles / area_m2, notes, self.sizes.mean_cm)
 
 
-def counts_of(plots: Plots, panicles: Floats, imaged: Floats) -> Counts:
+def counts_of(plots: Plots, panicles: Floats, imaged: Floats, sizes: Sizes) -> Counts:
     """`imaged` is each plot's area of imagery, in the units of its coordinates."""
     planar = shapely.area(plots.shapes)
     coverage = np.minimum(1, imaged / np.where(planar > 0, planar, np.nan))
@@ -88,4 +116,5 @@ def counts_of(plots: Plots, panicles: Floats, imaged: Floats) -> Counts:
     )
     panicles = np.where(counted, panicles, np.nan)
     density = panicles / np.where(counted, coverage * area_m2, np.nan)
-    return Counts(panicles, area_m2, coverage, density, [[n] if n else [] for n in notes])
+    size_cm = np.where(counted, sizes.mean_cm, np.nan)
+    return Counts(panicles, area_m2, coverage, density, [[n] if n else [] for n in notes], size_cm)

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from .tiles import Tiling
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The key of the card among an ONNX file's metadata.
 CARD_KEY = "panicle_card"
 
@@ -17,7 +17,11 @@ Millimetres = Annotated[float, Meta(ge=0.1, le=100)]
 
 @dataclass(frozen=True)
 class Architecture:
-    """`width` 1 is the papers' size. Without `local_context`, pooling is as wide as theirs."""
+    """A network's blocks. `width` 1 is the papers' size.
+
+    Without `local_context`, pooling is as wide as theirs. A `pretrained` network has DINOv2 in
+    place of their backbone, and its file leaves out DINOv2's weights.
+    """
 
     block: Literal["ac_c2f", "c2f", "hornet"] = "ac_c2f"
     pyramid: Literal["sppfcspc_g", "sppf"] = "sppfcspc_g"
@@ -26,6 +30,7 @@ class Architecture:
     lska: bool = False
     width: Annotated[float, Meta(ge=0.25, le=2)] = 1.0
     local_context: bool = True
+    pretrained: bool = False
 
     def channels(self, level: int) -> int:
         """The channels of pyramid level P1 to P5."""
@@ -45,7 +50,8 @@ class DetectorCard:
 
     Two boxes are one panicle if their IoU is over `overlap`, or if one has over `containment`
     of its area in the other. A detector that Panicle did not make has no `architecture`, and
-    without `gsd_mm` it runs at each image's own pixel size.
+    without `gsd_mm` it runs at each image's own pixel size. Imagery with less detail than
+    `coarsest_detail_mm` is not counted; without that limit, imagery is not judged.
     """
 
     format_version: int
@@ -60,6 +66,7 @@ class DetectorCard:
     training_data: tuple[str, ...]
     scores: dict[str, float]
     containment: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
+    coarsest_detail_mm: Millimetres | None = None
 
     def __post_init__(self) -> None:
         if self.tile_px < 3 * self.halo_px:
@@ -68,6 +75,10 @@ class DetectorCard:
     def describe(self) -> str:
         scale = f"{self.gsd_mm:g} mm" if self.gsd_mm else "the imagery's scale"
         return f"{self.name}, at {scale} and confidence {self.threshold:g}"
+
+    @property
+    def pretrained(self) -> bool:
+        return bool(self.architecture and self.architecture.pretrained)
 
     @property
     def tiling(self) -> Tiling:

@@ -9,14 +9,17 @@ from ..arrays import Floats, Image
 from ..cards import parse_card, read_model_file
 from ..errors import PanicleError
 from ..options import DetectionOptions
+from .backbone import published_weights
 from .boxes import suppress_parts
 from .card import CARD_KEY, FORMAT_VERSION, DetectorCard
 from .devices import choose_device
-from .openvino_runner import OpenVinoRunner, keep_classes, read_onnx
+from .openvino_runner import OpenVinoRunner, keep_classes, read_onnx, supply_weights
 from .runner import Runner
 from .ultralytics_onnx import foreign_card
 
 if TYPE_CHECKING:
+    import openvino as ov
+
     from ..networks.network import Network
 
 
@@ -57,10 +60,18 @@ class DetectorFile:
         device = choose_device(wanted) if ours or wanted != "auto" else "cpu"
         if device == "cpu":
             # Another graph may work out its coordinates where bfloat16 would round them.
-            return Detector(self.card, OpenVinoRunner(self.model, self.card.tile_px, ours))
+            return Detector(self.card, OpenVinoRunner(self.graph(), self.card.tile_px, ours))
         from .torch_runner import TorchRunner
 
         return Detector(self.card, TorchRunner(self.network(), device, half=True))
+
+    def graph(self) -> "ov.Model":
+        """The whole network for OpenVINO, backbone included."""
+        weights = self._backbone()
+        return supply_weights(self.model, weights, self.path) if weights else self.model
+
+    def _backbone(self) -> dict[str, Floats]:
+        return published_weights(self.options.backbone) if self.card.pretrained else {}
 
     def network(self) -> "Network":
         from ..networks.onnx_file import load_network
@@ -69,4 +80,4 @@ class DetectorFile:
             raise PanicleError(
                 f"{self.path} was not made by Panicle, so it can only count, with --device cpu."
             )
-        return load_network(self.content, self.card.architecture)
+        return load_network(self.content, self.card.architecture, self._backbone())

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from ..imagery.orthomosaic import Orthomosaic
+from ..imagery.quality import NO_CELLS
 from ..progress import log
 from ..unfinished import unfinished_folder
 from .sweep import Finding
@@ -18,7 +19,7 @@ from .tiles import Tile
 
 Search = Callable[[Sequence[Tile]], Iterator[Finding]]
 SAVE_EVERY_S = 1.0
-_TABLE = "create table if not exists tiles (row, col, boxes, imaged, primary key (row, col))"
+_TABLE = "create table if not exists tiles (row, col, boxes, imaged, cells, primary key (row, col))"
 # A full disk, or another run that has just finished, may cost the notes but never the job.
 _LOST = (sqlite3.Error, OSError)
 
@@ -64,15 +65,21 @@ class Journal:
         return []
 
     def _recall(self, tile: Tile) -> Finding | None:
-        query = "select boxes, imaged from tiles where row = ? and col = ?"
-        for boxes, imaged in self._select(query, *tile):
+        query = "select boxes, imaged, cells from tiles where row = ? and col = ?"
+        for boxes, imaged, cells in self._select(query, *tile):
             pieces = shapely.get_parts(shapely.from_wkb(imaged))
-            return Finding(tile, np.frombuffer(boxes).reshape(-1, 5), pieces)
+            measured = np.frombuffer(cells, NO_CELLS.dtype).reshape(-1, NO_CELLS.shape[1])
+            return Finding(tile, np.frombuffer(boxes).reshape(-1, 5), pieces, measured)
         return None
 
     def _save(self, findings: list[Finding]) -> None:
         rows = [
-            (*each.tile, each.boxes.tobytes(), shapely.GeometryCollection(list(each.imaged)).wkb)
+            (
+                *each.tile,
+                each.boxes.tobytes(),
+                shapely.GeometryCollection(list(each.imaged)).wkb,
+                each.cells.tobytes(),
+            )
             for each in findings
         ]
         if self._path and rows:
@@ -80,4 +87,4 @@ class Journal:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
                 with closing(sqlite3.connect(self._path)) as notes, notes:
                     notes.execute(_TABLE)
-                    notes.executemany("replace into tiles values (?, ?, ?, ?)", rows)
+                    notes.executemany("replace into tiles values (?, ?, ?, ?, ?)", rows)

@@ -3,6 +3,7 @@
 import os
 import queue
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from platformdirs import user_cache_path
 
 from ..arrays import Floats, Image
 from ..errors import PanicleError
+from .backbone import INPUT_PREFIX
 from .boxes import decode
 from .runner import require_numbers
 
@@ -35,6 +37,18 @@ def read_onnx(content: bytes, path: Path) -> tuple[ov.Model, dict[str, str]]:
         ) from error
     stated = model.get_rt_info("framework").astype(dict) if model.has_rt_info("framework") else {}
     return model, {name: value.astype(str) for name, value in stated.items()}
+
+
+def supply_weights(model: ov.Model, weights: Mapping[str, Floats], path: Path) -> ov.Model:
+    """A copy of a graph in which its backbone's inputs have become these constants."""
+    model = model.clone()
+    for parameter in model.get_parameters()[1:]:
+        values = weights.get(parameter.friendly_name.removeprefix(INPUT_PREFIX))
+        if values is None or parameter.partial_shape != ov.PartialShape(list(values.shape)):
+            raise PanicleError(f"{path} does not fit its backbone. Get a fresh copy.")
+        parameter.output(0).replace(ops.constant(values).output(0))
+        model.remove_parameter(parameter)
+    return model
 
 
 def keep_classes(model: ov.Model, classes: list[bool], path: Path) -> None:

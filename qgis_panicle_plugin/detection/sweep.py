@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import shapely
@@ -13,9 +13,12 @@ from rasterio import features
 
 from ..arrays import Floats
 from ..ground import Shapes
+from ..imagery.detail import measure_cells
 from ..imagery.orthomosaic import Orthomosaic, Patch
+from ..imagery.quality import NO_CELLS, Quality, quality_of
 from ..progress import track
 from .boxes import centres
+from .card import DetectorCard
 from .detector import Detector
 from .seams import reconcile
 from .tiles import Tile, Tiling
@@ -28,11 +31,23 @@ LONGEST_RUN = 4
 
 @dataclass(frozen=True)
 class Finding:
-    """A tile's boxes, and the polygons of its core that have imagery, in working pixels."""
+    """A tile's boxes, the polygons of its core that have imagery, and its measured cells.
+
+    All are in working pixels.
+    """
 
     tile: Tile
     boxes: Floats
     imaged: Shapes
+    cells: Floats = field(default_factory=NO_CELLS.copy)
+
+
+class Contents(NamedTuple):
+    """What one area holds, in the file's own pixels. The boxes come best first."""
+
+    boxes: Floats
+    imaged_px: float
+    quality: Quality
 
 
 def sweep(mosaic: Orthomosaic, detector: Detector, areas: Shapes | None) -> Iterator[Finding]:
@@ -41,18 +56,18 @@ def sweep(mosaic: Orthomosaic, detector: Detector, areas: Shapes | None) -> Iter
     return settle(tiling, search(mosaic, detector, tiling.cover(mosaic.grid.size_px, areas)))
 
 
-def boxes_in(
-    mosaic: Orthomosaic, detector: Detector, area: shapely.Geometry
-) -> tuple[Floats, float]:
-    """The boxes centred in an area, best first, and its imaged part, in the file's own pixels."""
+def contents_of(mosaic: Orthomosaic, detector: Detector, area: shapely.Geometry) -> Contents:
+    """The boxes centred in an area of the file's own pixels, and the imagery there."""
     zoom = mosaic.grid.zoom
-    findings = list(sweep(mosaic, detector, shapely.transform([area], lambda xy: xy / zoom)))
+    working = shapely.transform([area], lambda xy: xy / zoom)
+    findings = list(sweep(mosaic, detector, working))
+    quality = quality_of(np.vstack([NO_CELLS, *(each.cells for each in findings)]), working[0])
     boxes = np.vstack([np.empty((0, 5)), *(each.boxes for each in findings)]) * (*zoom, *zoom, 1)
     boxes = boxes[shapely.contains_xy(area, *centres(boxes).T)]
     pieces = np.array([piece for each in findings for piece in each.imaged], object)
     imaged = shapely.transform(pieces, lambda xy: xy * zoom)
     seen = float(shapely.area(shapely.intersection(imaged, area)).sum())
-    return boxes[np.argsort(-boxes[:, 4], kind="stable")], seen
+    return Contents(boxes[np.argsort(-boxes[:, 4], kind="stable")], seen, quality)
 
 
 def settle(tiling: Tiling, findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -108,12 +123,11 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def imaged_ground(mosaic: Orthomosaic, tiling: Tiling, areas: Shapes) -> Shapes:
-    """The polygons that a sweep would find imagery in, without running a detector."""
-    tiles = tiling.cover(mosaic.grid.size_px, areas)
-    patches = track(_read(mosaic, tiling, tiles), len(tiles), "Reading", "tile")
-    pieces = [piece for tile, patch in patches for piece in _imaged(mosaic, tiling, tile, patch)]
-    return np.array(pieces, object)
+def unsearched(mosaic: Orthomosaic, card: DetectorCard, areas: Shapes) -> Iterator[Finding]:
+    """What a sweep would find of the imagery, without running the detector."""
+    tiles = card.tiling.cover(mosaic.grid.size_px, areas)
+    for tile, patch in track(_read(mosaic, card.tiling, tiles), len(tiles), "Reading", "tile"):
+        yield _finding(mosaic, card, tile, patch, np.empty((0, 5)))
 
 
 def _read(
@@ -129,17 +143,28 @@ def _read(
 def _find(
     mosaic: Orthomosaic, detector: Detector, batch: list[tuple[Tile, Patch]]
 ) -> list[Finding]:
-    tiling = detector.card.tiling
     shown = {tile: patch.image for tile, patch in batch if patch.valid.any()}
     found = detector.find(np.stack(list(shown.values()))) if shown else []
     boxes_of = dict(zip(shown, found, strict=True))
-    findings = []
-    for tile, patch in batch:
-        boxes = boxes_of.get(tile, np.empty((0, 5)))
-        x, y = centres(boxes).astype(int).clip(0, tiling.tile_px - 1).T
-        boxes = boxes[patch.valid[y, x]] + (*tiling.corner(tile) * 2, 0)
-        findings.append(Finding(tile, boxes, _imaged(mosaic, tiling, tile, patch)))
-    return findings
+    return [
+        _finding(mosaic, detector.card, tile, patch, boxes_of.get(tile, np.empty((0, 5))))
+        for tile, patch in batch
+    ]
+
+
+def _finding(
+    mosaic: Orthomosaic, card: DetectorCard, tile: Tile, patch: Patch, boxes: Floats
+) -> Finding:
+    """Takes boxes in the tile's own pixels, and keeps those that are centred on imagery."""
+    x, y = centres(boxes).astype(int).clip(0, card.tile_px - 1).T
+    boxes, cells = boxes[patch.valid[y, x]], NO_CELLS.copy()
+    if card.coarsest_detail_mm and patch.valid.any():
+        pixel_mm = np.array(mosaic.grid.pixel_mm)
+        cells = measure_cells(patch.image, patch.valid, pixel_mm, card.halo_px).astype(np.float32)
+    left, top = card.tiling.corner(tile)
+    for rows in (boxes, cells):
+        rows[:, :4] += (left, top, left, top)
+    return Finding(tile, boxes, _imaged(mosaic, card.tiling, tile, patch), cells)
 
 
 def _imaged(mosaic: Orthomosaic, tiling: Tiling, tile: Tile, patch: Patch) -> Shapes:

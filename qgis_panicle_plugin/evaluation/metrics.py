@@ -10,7 +10,7 @@ import shapely
 from ..arrays import Flags, Floats, Integers
 from ..detection.boxes import centres, overlaps
 from ..detection.detector import Detector
-from ..detection.sweep import boxes_in
+from ..detection.sweep import contents_of
 from ..labels.piece import Piece
 from ..progress import track
 
@@ -70,7 +70,7 @@ def compare(
     keen, comparisons = detector.down_to(LOWEST_SCORE), []
     for piece in track(pieces, len(pieces), "Scoring", "picture"):
         with piece.open(detector.card.gsd_mm, coarsest_mm) as mosaic:
-            boxes = boxes_in(mosaic, keen, piece.area)[0]
+            boxes = contents_of(mosaic, keen, piece.area).boxes
             # A label stops at the edge of its picture.
             boxes[:, :4] = boxes[:, :4].clip(0, np.tile(mosaic.grid.zoom * mosaic.grid.size, 2))
         comparisons.append(Comparison(piece, boxes, detector.card.threshold))

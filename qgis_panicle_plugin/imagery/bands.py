@@ -16,16 +16,21 @@ from ..errors import PanicleError
 
 FULL_SCALES = (1, 255, 1023, 4095, 16383, 65535)
 # Flat black or white is a border only where a square this wide fits: less is shadow or glare.
-BLANK_PX = 41
+BLANK_MM, BLANK_PX = 100, (41, 67)
+# Reflectance leaves a canopy's usual pixel under this share of white, where a photo does not.
+LINEAR_BELOW = 0.15
+# No part of a crop is this many times brighter than its usual pixel, though a road or panel is.
+WIDEST_RANGE = 40
 
 
 @dataclass(frozen=True)
 class Bands:
-    """`white` is the stored value that becomes 255."""
+    """`white` is the stored value that becomes 255. `linear` values need a tone curve."""
 
     rgb: tuple[int, ...]
     alpha: int | None
     white: float
+    linear: bool = False
 
     @classmethod
     def of(cls, name: str, raster: DatasetReader, chosen: str | None) -> Self:
@@ -34,14 +39,16 @@ class Bands:
         bands = cls(rgb, None if alpha in rgb else alpha, 255)
         if raster.dtypes[rgb[0] - 1] == "uint8":
             return bands
-        return replace(bands, white=bands._white(name, raster))
+        return bands._scaled(name, raster)
 
     def read(self, raster: DatasetReader, window: Window) -> tuple[Image, Flags | None]:
         """RGB, and which pixels hold data; None if all do."""
         values, valid = self._stored(raster, window)
         if values.dtype != np.uint8:
             scaled = np.nan_to_num(values.clip(0, self.white) * np.float32(255 / self.white))
-            values = (scaled + 0.5).astype(np.uint8)
+            values = ((_toned(scaled / 255) * 255 if self.linear else scaled) + 0.5).astype(
+                np.uint8
+            )
         return np.ascontiguousarray(values.transpose(1, 2, 0)), valid
 
     def _stored(self, raster: DatasetReader, window: Window) -> tuple[Floats, Flags | None]:
@@ -63,8 +70,8 @@ class Bands:
         valid = reduce(np.logical_and, tests) if tests else None
         return values, None if valid is None or valid.all() else valid
 
-    def _white(self, name: str, raster: DatasetReader) -> float:
-        """The usual full scale that the brightest pixels come near, or else those pixels."""
+    def _scaled(self, name: str, raster: DatasetReader) -> Self:
+        """White is the usual full scale that the brightest pixels come near, or those pixels."""
         lit = []
         for window in _samples(raster):
             values, valid = self._stored(raster, window)
@@ -78,13 +85,23 @@ class Bands:
                 "export it as 8-bit RGB."
             )
         top = float(np.percentile(sampled, 99.5))
-        return next((full for full in FULL_SCALES if full / 2 < top <= full), top)
+        white = next((full for full in FULL_SCALES if full / 2 < top <= full), top)
+        usual = float(np.median(sampled))
+        if usual >= LINEAR_BELOW * white:
+            return replace(self, white=white)
+        return replace(self, white=min(white, WIDEST_RANGE * usual), linear=True)
 
 
-def blank(image: Image) -> Flags:
+def _toned(light: Floats) -> Floats:
+    """sRGB's curve, from and to values on 0 to 1."""
+    return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def blank(image: Image, pixel_mm: float) -> Flags:
     """Unmasked borders and holes: wide stretches of pure black or white."""
     found = np.zeros(image.shape[:2], bool)
-    square = np.ones((BLANK_PX, BLANK_PX), np.uint8)
+    side = int(np.clip(BLANK_MM / pixel_mm, *BLANK_PX)) | 1
+    square = np.ones((side, side), np.uint8)
     for low, high in ((0, 1), (254, 255)):
         flat = cv2.inRange(image, np.full(3, low), np.full(3, high))
         if cv2.countNonZero(flat) >= square.size:

@@ -140,7 +140,7 @@ class Orthomosaic:
         for image, mask in zip(images, masks, strict=True):
             if not mask.all():
                 image *= mask[..., None]
-            if (border := blank(image)).any():
+            if (border := blank(image, max(self.grid.pixel_mm))).any():
                 mask &= ~border
                 image *= mask[..., None]
         return [Patch(image, mask) for image, mask in zip(images, masks, strict=True)]
@@ -175,7 +175,9 @@ def open_orthomosaic(
     try:
         # rasterio would take a relative path such as zip:1.tif for a URI.
         name = str(Path(path).absolute()) if Path(path).is_file() else path
-        with closing(Handles(virtual_raster(Path(path)) if Path(path).is_dir() else name)) as handles:
+        with closing(
+            Handles(virtual_raster(Path(path)) if Path(path).is_dir() else name)
+        ) as handles:
             with handles.borrow() as raster:
                 mosaic = Orthomosaic(path, handles, raster, options, gsd_mm, coarsest_mm)
             with rasterio.Env(GDAL_CACHEMAX=mosaic.cache_bytes):

@@ -17,6 +17,7 @@ from ..options import (
     DetectionOptions,
     ImageryOptions,
     NamingOptions,
+    QualityOptions,
     ReportOptions,
     SamplingOptions,
     YieldOptions,
@@ -40,6 +41,7 @@ def run(
     imagery: ImageryOptions,
     naming: NamingOptions,
     design: DesignOptions,
+    quality: QualityOptions,
     sampling: SamplingOptions,
     cluster: ClusterOptions,
 ) -> None:
@@ -63,7 +65,7 @@ def run(
         spare = Path(scratch, "panicles.gpkg") if report else None
         points_draft = draft[points] if points else spare
         survey = Survey(ortho, imagery, detection, cluster, naming.plot_field)
-        counts, facts = survey.count(layer, counting.buffer_m, sampling, points_draft)
+        counts, facts = survey.count(layer, counting.buffer_m, sampling, quality, points_draft)
         result = predictor.result(counts.density, counts.columns(), counts.notes)
         result = with_record(result, {**facts, "Plot edges left out": f"{counting.buffer_m:g} m"})
         write_layer(result, draft[output])

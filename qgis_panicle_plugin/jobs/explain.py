@@ -1,5 +1,6 @@
 """`panicle explain`: an extent of an orthomosaic in, a Grad-CAM raster out."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from affine import Affine
 
 from ..detection.detector import DetectorFile
 from ..detection.devices import require_torch
+from ..detection.tiles import Tiling
 from ..errors import PanicleError
 from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
 from ..layers.outputs import drafts, require_suffix
@@ -33,15 +35,23 @@ def run(
         card, halo = file.card, file.card.halo_px
         with open_orthomosaic(ortho, imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
             left, top, width, height = _window(mosaic, extent)
-            side = (max(width, height) + 2 * halo + 31) // 32 * 32
+            longest = max(width, height)
+            # Attention spans a tile, so a pretrained detector must see the tiles that it counts in.
+            tiling = (
+                card.tiling
+                if card.pretrained
+                else Tiling((longest + 31) // 32 * 32 + 2 * halo, halo)
+            )
+            side = math.ceil(longest / tiling.core_px) * tiling.core_px + 2 * halo
             [patch] = mosaic.read(top - halo, [left - halo], side)
         from ..evaluation.grad_cam import grad_cam
 
-        heat = np.where(patch.valid, grad_cam(file.network(), patch.image, card.threshold), np.nan)
+        heat = grad_cam(file.network(), patch.image, tiling, card.threshold)
+        heat = np.where(patch.valid[halo:-halo, halo:-halo], heat, np.nan)[:height, :width]
         transform = mosaic.grid.transform @ Affine.translation(left, top)
         profile = width, height, 1, mosaic.ground.crs, transform, "float32", np.nan
         with rasterio.open(draft[output], "w", "GTiff", *profile, compress="deflate") as raster:
-            raster.write(heat[halo : halo + height, halo : halo + width], 1)
+            raster.write(heat / (np.nanmax(heat, initial=0) or 1), 1)
     log.info("Wrote %s", output)
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 from PIL.Image import DecompressionBombError
 
 from ..counting.plots import Plots, plot_names
+from ..counting.points import sides_cm
 from ..detection.detector import Detector, DetectorFile
 from ..errors import PanicleError
 from ..ground import Ground, mapped
@@ -15,7 +16,14 @@ from ..layers.outputs import companion_path, drafts
 from ..layers.reading import read_table
 from ..layers.results import OK, with_record, without_any_results
 from ..layers.writing import check_format, write_layer
-from ..options import PLOT_FIELDS, DetectionOptions, NamingOptions, PhotoOptions, YieldOptions
+from ..options import (
+    PLOT_FIELDS,
+    DetectionOptions,
+    NamingOptions,
+    PhotoOptions,
+    QualityOptions,
+    YieldOptions,
+)
 from ..photos.assignment import ByFolder, ByPosition
 from ..photos.counting import annotate, count_photo
 from ..photos.footprint import WGS84, Footprint
@@ -38,6 +46,7 @@ def run(
     photos: PhotoOptions,
     yields: YieldOptions,
     detection: DetectionOptions,
+    quality: QualityOptions,
     naming: NamingOptions,
 ) -> None:
     if photos.canopy_m is None and photos.footprint_m2 is None:
@@ -62,7 +71,13 @@ def run(
         log.info("Device: %s", detector.runner.device)
         counted = [
             _count(
-                folder, file, photos, assigner, detector, draft[copies[file]] if copies else None
+                folder,
+                file,
+                photos,
+                quality,
+                assigner,
+                detector,
+                draft[copies[file]] if copies else None,
             )
             for file in track(files, len(files), "Counting", "photo")
         ]
@@ -129,6 +144,7 @@ def _count(
     folder: Path,
     file: Path,
     options: PhotoOptions,
+    quality: QualityOptions,
     assigner: ByFolder | ByPosition,
     detector: Detector,
     copy: Path | None,
@@ -145,14 +161,28 @@ def _count(
         count = count_photo(path, footprint, detector)
     except PanicleError as reason:
         return Photo(name, str(reason))
+    if count.fault and quality.poor_imagery == "withhold":
+        return Photo(name, count.fault.cause, gsd_mm=footprint.gsd_mm, detail_mm=count.detail_mm)
     if copy:
         annotate(path, footprint, count, copy)
     outline = mapped(footprint.counted, footprint.to_lon_lat) if footprint.to_lon_lat else None
-    return Photo(name, OK, row, footprint.gsd_mm, len(count.boxes), count.area_m2, outline)
+    status, panicles = count.fault.overruled if count.fault else OK, len(count.boxes)
+    sides = sides_cm(count.boxes, (footprint.gsd_mm, footprint.gsd_mm))
+    return Photo(
+        name,
+        status,
+        row,
+        footprint.gsd_mm,
+        panicles,
+        count.area_m2,
+        outline,
+        count.detail_mm,
+        sides,
+    )
 
 
 def _tell_left_out(folder: Path, photos: list[Photo]) -> None:
-    reasons = Counter(photo.status for photo in photos if photo.status != OK)
+    reasons = Counter(photo.status for photo in photos if photo.row is None)
     told = [f"{count} × {reason}" for reason, count in reasons.most_common(8)]
     if reasons.total() == len(photos):
         raise PanicleError(f"No photo in {folder} can be counted: {'; '.join(told)}.")

@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from .. import shipped
 from ..detection.detector import DetectorFile
 from ..detection.devices import require_torch
 from ..evaluation.metrics import compare, cross_fitted, score, unbiased_threshold
@@ -12,7 +13,6 @@ from ..labels.split import hold_out
 from ..layers.outputs import drafts, require_suffix
 from ..options import DetectionOptions, ImageryOptions, LabelOptions, TrainingOptions
 from ..progress import log
-from ..shipped import DETECTOR
 
 # Fewer held-out labels than this cannot set a threshold alone, so the training labels help.
 ENOUGH_HELD_OUT = 400
@@ -32,9 +32,13 @@ def run(
     require_suffix(output, ".onnx")
     require_suffix(report, ".html", ".htm")
     require_torch("Training")
-    options = DetectionOptions(training.detector, device=training.device)
+    options = DetectionOptions(
+        training.detector, device=training.device, backbone=training.backbone
+    )
     with drafts(
-        [output, report], [images, labels, areas, str(options.detector or DETECTOR)], overwrite
+        [output, report],
+        [images, labels, areas, str(options.detector or shipped.DETECTOR)],
+        overwrite,
     ) as draft:
         base = DetectorFile(options)
         taught, held = hold_out(read_pieces(images, labels, areas, imagery, reading))

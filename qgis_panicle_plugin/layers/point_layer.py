@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 import pyogrio
 import shapely
 from pyproj import CRS
@@ -15,11 +16,14 @@ from .layer import Layer
 from .source import Source, crs_of, layer_name, opening
 
 BATCH = 65_536
+SIDES = "width_cm", "height_cm"
 # The layer's metadata holds the ground that was searched, as WKT, so that a later count can
 # tell a plot without panicles from a plot without imagery.
 SEARCHED_KEY = "panicle_searched"
 # And, for an image without a CRS, the metres in one unit of its coordinates.
 UNIT_KEY = "panicle_unit_m"
+# And the detail that was measured in that ground's imagery.
+INSPECTION_KEY = "panicle_inspection"
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,21 @@ class PointLayer:
     metadata: dict[str, str]
     batch_count: int
 
-    def batches(self) -> Iterator[Shapes]:
+    def batches(self) -> Iterator[tuple[Shapes, Floats]]:
+        """The points, and the width and height in cm of those that have them."""
         path, layer = self.source.path, self.source.layer
         with (
             opening(path),
             pyogrio.open_arrow(
-                path, layer, columns=[], batch_size=BATCH, use_pyarrow=True
-            ) as opened,
+                path, layer, columns=list(SIDES), batch_size=BATCH, use_pyarrow=True
+            ) as (info, reader),
         ):
-            for batch in opened[1]:
-                shapes = shapely.from_wkb(batch.column(0).to_numpy(zero_copy_only=False))
-                yield self._checked(shapes)
+            for batch in reader:
+                wkb = batch[info["geometry_name"] or "wkb_geometry"].to_numpy(zero_copy_only=False)
+                yield (
+                    self._checked(shapely.from_wkb(wkb)),
+                    sizes_cm(Layer(str(path), pa.table(batch))),
+                )
 
     def near(self, area: shapely.Geometry, ground: Ground) -> Layer:
         """The points or boxes near an area, with both in the coordinates of `ground`."""
@@ -65,8 +73,13 @@ class PointLayer:
 
 def sizes_cm(points: Layer) -> Floats:
     """The width and height of each point's box; NaN for a point that Panicle did not detect."""
-    names = "width_cm", "height_cm"
-    return np.column_stack([points.numbers(points.column(None, name)) for name in names])
+
+    def side(name: str | None) -> Floats:
+        # As Panicle stores them, a million sides need no parsing.
+        stored = name and pa.types.is_floating(points.table[name].type)
+        return np.asarray(points.table[name], float) if stored else points.numbers(name)
+
+    return np.column_stack([side(points.column(None, name)) for name in SIDES])
 
 
 def open_points(text: str) -> PointLayer:

@@ -17,6 +17,9 @@ COUNT_FIELDS = ("panicles", "area_m2", "coverage", "density", "status")
 YIELD_FIELDS = ("yield_t_ha", "yield_lo", "yield_hi", "calibrated", "status")
 PHOTO_FIELDS = (*COUNT_FIELDS, "photos", "density_se")
 SAMPLE_FIELDS = (*COUNT_FIELDS, "dens_lo", "dens_hi")
+SIZE_FIELDS = (*COUNT_FIELDS, "size_cm")
+QUALITY_MEASURES = ("detail_mm", "doubling")
+QUALITY_FIELDS = (*COUNT_FIELDS, *QUALITY_MEASURES)
 OK = "ok"
 RECORD_KEY = "panicle_record"
 
@@ -28,7 +31,7 @@ def is_result(layer: Layer, fields: Sequence[str]) -> bool:
 
 def without_any_results(layer: Layer) -> Layer:
     """The user's own plots, ready to be counted afresh."""
-    groups = COUNT_FIELDS, PHOTO_FIELDS, SAMPLE_FIELDS, YIELD_FIELDS
+    groups = COUNT_FIELDS, PHOTO_FIELDS, SAMPLE_FIELDS, SIZE_FIELDS, QUALITY_FIELDS, YIELD_FIELDS
     return replace(without_results(layer, *groups), metadata={})
 
 

@@ -10,7 +10,8 @@ from ultralytics.utils.loss import BboxLoss, v8DetectionLoss
 from ultralytics.utils.metrics import bbox_iou
 from ultralytics.utils.tal import bbox2dist
 
-from .assigner import SparseAssigner
+from ..detection.card import Architecture
+from .assigner import CentralAssigner, SparseAssigner
 
 MASK_GAIN = 4.0
 
@@ -107,12 +108,12 @@ class PanicleLoss(v8DetectionLoss):
     negative where unknown) and `unboxed` are maps at stride 4.
     """
 
-    def __init__(self, model: nn.Module, box_loss: str) -> None:
+    def __init__(self, model: nn.Module, design: Architecture) -> None:
         super().__init__(model)
-        self.bbox_loss = BoxLoss(self.reg_max, box_loss)
+        self.bbox_loss = BoxLoss(self.reg_max, design.box_loss)
         self.poolings = [int(stride) // 4 for stride in self.stride]
         self.bce = LabelledBCE()
-        self.assigner = SparseAssigner()
+        self.assigner = CentralAssigner() if design.pretrained else SparseAssigner()
 
     def loss(
         self, preds: dict[str, Any], batch: dict[str, Tensor]

@@ -22,6 +22,8 @@ _MULTI_BRANCH = {
     "out3": "p3 td3 td4 out2",
     "out4": "p4 td4 p5 td3 out3",
 }
+# Pretrained features hold nothing finer than P3, so the same pattern ends a level sooner.
+_MULTI_BRANCH_FROM_P3 = {"td4": "p4 p5 p3", "out3": "p3 td4 p2", "out4": "p4 td4 p5 out3"}
 GRAPHS = {
     "pan": {**_TOP_DOWN, "out4": "td4 out3", "out5": "p5 out4"},
     "pan_small": {**_TOP_DOWN_SMALL, "out3": "td3 out2", "out4": "td4 out3"},
@@ -36,8 +38,12 @@ def _level(name: str) -> int:
     return int(name[-1])
 
 
+def _graph(design: Architecture) -> dict[str, str]:
+    return _MULTI_BRANCH_FROM_P3 if design.pretrained else GRAPHS[design.neck]
+
+
 def head_levels(design: Architecture) -> list[int]:
-    return [_level(name) for name in GRAPHS[design.neck] if name.startswith("out")]
+    return [_level(name) for name in _graph(design) if name.startswith("out")]
 
 
 class Neck(nn.ModuleDict):
@@ -46,7 +52,7 @@ class Neck(nn.ModuleDict):
     def __init__(self, design: Architecture, stage: Callable[[int, int], nn.Module]) -> None:
         """`stage` makes a block from its input channels and level."""
         super().__init__()
-        self.graph = {name: inputs.split() for name, inputs in GRAPHS[design.neck].items()}
+        self.graph = {name: inputs.split() for name, inputs in _graph(design).items()}
         for name, inputs in self.graph.items():
             widths = [design.channels(_level(source)) for source in inputs]
             join = Concat() if design.neck.startswith("pan") else BiConcat(len(inputs))
@@ -59,7 +65,8 @@ class Neck(nn.ModuleDict):
                     self[f"{source}_down"] = halve
 
     def forward(self, levels: list[Tensor]) -> list[Tensor]:
-        features = {f"p{level}": x for level, x in enumerate(levels, 1)}
+        """`levels` end with P5."""
+        features = {f"p{level}": x for level, x in enumerate(levels, 6 - len(levels))}
         double = partial(functional.interpolate, scale_factor=2)
 
         def at_level(source: str, level: int) -> Tensor:

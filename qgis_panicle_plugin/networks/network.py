@@ -1,17 +1,20 @@
 """REU-YOLO, RFYOLO or YOLOv8, assembled from blocks as an ultralytics detection model."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 from ultralytics.nn.modules import SPPF, C2f, Conv, Detect
 from ultralytics.nn.tasks import BaseModel, DetectionModel
 
+from ..arrays import Floats
 from ..detection.card import Architecture
 from .losses import PanicleLoss
 from .necks import Neck, head_levels
+from .pretrained import PretrainedBackbone
 from .reu_blocks import SPPFCSPCG, ACC2f
 from .rfyolo_blocks import HorC2f
 
@@ -36,6 +39,12 @@ def _stage(design: Architecture, inputs: int, level: int, depth: int = 0) -> nn.
     return C2f(inputs, outputs, depth or 1, shortcut=bool(depth))
 
 
+def _pyramid(design: Architecture) -> nn.Module:
+    # The paper's 5 x 5 pools span a metre of canopy, which reaches into the next plot.
+    top, pool = design.channels(5), 3 if design.local_context else 5
+    return SPPF(top, top, pool) if design.pyramid == "sppf" else SPPFCSPCG(top, pool)
+
+
 class Backbone(nn.Module):
     """YOLOv8s's backbone, with the design's blocks; gives levels P1 to P5."""
 
@@ -49,11 +58,7 @@ class Backbone(nn.Module):
             )
             for level, depth in zip((2, 3, 4, 5), (1, 2, 2, 1), strict=True)
         ]
-        # The paper's 5 x 5 pools span a metre of canopy, which reaches into the next plot.
-        top, pool = width(5), 3 if design.local_context else 5
-        stages[-1].append(
-            SPPF(top, top, pool) if design.pyramid == "sppf" else SPPFCSPCG(top, pool)
-        )
+        stages[-1].append(_pyramid(design))
         self.stages = nn.ModuleList([Conv(3, width(1), 3, 2), *stages])
 
     def forward(self, x: Tensor) -> list[Tensor]:
@@ -108,17 +113,38 @@ class Head(Detect):
 class Network(DetectionModel):
     """Takes RGB images on 0 to 1 whose sides are multiples of 32."""
 
-    def __init__(self, design: Architecture) -> None:
+    def __init__(self, design: Architecture, published: Mapping[str, Floats] | None = None) -> None:
+        """A pretrained design needs the `published` weights of its backbone."""
         # DetectionModel's own constructor can only build ultralytics' blocks from YAML.
         BaseModel.__init__(self)
         self.design = design
         neck = Neck(design, partial(_stage, design))
-        self.model = nn.Sequential(Backbone(design), neck, Head(design))
+        backbone: nn.Module
+        if design.pretrained:
+            weights = {name: torch.tensor(values) for name, values in (published or {}).items()}
+            backbone = PretrainedBackbone(design, weights, _pyramid(design))
+        else:
+            backbone = Backbone(design)
+        self.model = nn.Sequential(backbone, neck, Head(design))
         self.stride = self.model[-1].stride
+
+    @property
+    def pretrained(self) -> PretrainedBackbone:
+        """The backbone of a pretrained design."""
+        return cast(PretrainedBackbone, self.model[0])
 
     def predict(self, x: Tensor, *_: Any, **__: Any) -> Any:
         with self.precision(x.device):
             return self.model(x)
+
+    def loss(self, batch: dict[str, Tensor], preds: Any = None) -> Any:
+        """Skips the frozen backbone for a batch that brings its features."""
+        if "features" in batch:
+            with self.precision(batch["img"].device):
+                preds = self.model[1:](
+                    self.pretrained.levels(batch["img"], batch["features"].float())
+                )
+        return super().loss(batch, preds)
 
     def precision(self, device: torch.device) -> AbstractContextManager[object]:
         """Training runs in bfloat16 where that is faster."""
@@ -127,4 +153,4 @@ class Network(DetectionModel):
         return nullcontext()
 
     def init_criterion(self) -> PanicleLoss:
-        return PanicleLoss(self, self.design.box_loss)
+        return PanicleLoss(self, self.design)

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
@@ -9,18 +10,25 @@ import msgspec
 import onnx
 import torch
 
+from ..arrays import Floats
+from ..detection.backbone import INPUT_PREFIX
 from ..detection.card import CARD_KEY, Architecture, DetectorCard
 from ..errors import PanicleError
 from .network import Network
 
+_ENCODER = "0.encoder."
+
 
 def export_network(network: Network) -> onnx.ModelProto:
-    """Any batch, and any sides that are multiples of 32. Norms stay unfolded, to train on."""
+    """Any batch, and any sides that are multiples of 32. Norms stay unfolded, to train on.
+
+    A pretrained backbone's weights are left out, and become inputs.
+    """
     sides = {axis: 32 * torch.export.Dim(name, max=128) for axis, name in ((2, "h"), (3, "w"))}
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network.model.eval().cpu().to(memory_format=torch.contiguous_format),
-            (torch.zeros(2, 3, 128, 160),),
+            (torch.zeros(2, 3, 192, 160),),
             input_names=["images"],
             output_names=["output0"],
             dynamic_shapes=({0: torch.export.Dim("batch"), **sides},),
@@ -34,11 +42,26 @@ def export_network(network: Network) -> onnx.ModelProto:
     for part in (inner, *inner.node, *inner.input, *inner.output, *inner.initializer):
         del part.metadata_props[:]
     del inner.value_info[:]
+    _leave_out_backbone(inner)
     return graph
 
 
+def _leave_out_backbone(graph: onnx.GraphProto) -> None:
+    names = {}
+    for index, tensor in reversed(list(enumerate(graph.initializer))):
+        if tensor.name.startswith(_ENCODER) and "/" in tensor.name:
+            name = INPUT_PREFIX + tensor.name.removeprefix(_ENCODER).replace("/", ".")
+            names[tensor.name] = name
+            graph.input.append(
+                onnx.helper.make_tensor_value_info(name, tensor.data_type, tensor.dims)
+            )
+            del graph.initializer[index]
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+
+
 def save_detector(graph: onnx.ModelProto, card: DetectorCard, path: Path) -> None:
-    """Also in the form that the Deepness plugin loads, which wants one tile of a fixed size."""
+    """For one tile of a fixed size. One that is whole in itself also loads in Deepness."""
     deepness = {
         "model_type": "Detector",
         "det_type": "YOLO_Ultralytics",
@@ -49,7 +72,9 @@ def save_detector(graph: onnx.ModelProto, card: DetectorCard, path: Path) -> Non
         "det_conf": card.threshold,
         "det_iou_thresh": card.overlap,
     }
-    properties = {name: json.dumps(value) for name, value in deepness.items()}
+    properties = {
+        name: json.dumps(value) for name, value in deepness.items() if not card.pretrained
+    }
     onnx.helper.set_model_props(graph, {CARD_KEY: msgspec.json.encode(card).decode(), **properties})
     shape = [1, 3, card.tile_px, card.tile_px]
     tile = onnx.helper.make_tensor_value_info("images", onnx.TensorProto.FLOAT, shape)
@@ -57,8 +82,8 @@ def save_detector(graph: onnx.ModelProto, card: DetectorCard, path: Path) -> Non
     path.write_bytes(graph.SerializeToString())
 
 
-def load_network(content: bytes, design: Architecture) -> Network:
-    network = Network(design)
+def load_network(content: bytes, design: Architecture, backbone: Mapping[str, Floats]) -> Network:
+    network = Network(design, backbone)
     weights = {
         tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(content).graph.initializer

@@ -1,5 +1,6 @@
 """Counts the panicles in one photo."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,19 +9,22 @@ from PIL import Image, ImageDraw
 
 from ..arrays import Floats
 from ..detection.detector import Detector
-from ..detection.sweep import boxes_in
+from ..detection.sweep import contents_of
 from ..errors import PanicleError
 from ..imagery.orthomosaic import SCALE_TOLERANCE, open_orthomosaic
+from ..imagery.quality import Fault
 from ..options import ImageryOptions
 from .footprint import Footprint
 
 
 @dataclass(frozen=True)
 class PhotoCount:
-    """Boxes are in the photo's own pixels."""
+    """Boxes are in the photo's own pixels. With a `fault`, their number is not to be trusted."""
 
     boxes: Floats
     area_m2: float
+    detail_mm: float
+    fault: Fault | None
 
 
 def count_photo(path: Path, footprint: Footprint, detector: Detector) -> PhotoCount:
@@ -31,10 +35,11 @@ def count_photo(path: Path, footprint: Footprint, detector: Detector) -> PhotoCo
         )
     options = ImageryOptions(gsd_mm=gsd_mm)
     with open_orthomosaic(str(path), options, card.gsd_mm, card.coarsest_mm) as mosaic:
-        boxes, pixels = boxes_in(mosaic, detector, footprint.counted)
+        boxes, pixels, quality = contents_of(mosaic, detector, footprint.counted)
     if not pixels:
         raise PanicleError("blank")
-    return PhotoCount(boxes, pixels * gsd_mm**2 / 1e6)
+    [fault] = quality.faults(card.coarsest_detail_mm or math.inf)
+    return PhotoCount(boxes, pixels * gsd_mm**2 / 1e6, float(quality.detail_mm[0]), fault)
 
 
 def annotate(path: Path, footprint: Footprint, count: PhotoCount, target: Path) -> None:

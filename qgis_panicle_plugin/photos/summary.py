@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from ..arrays import Floats
 from ..counting.plots import Plots
-from ..counting.tally import Counts
+from ..counting.tally import Counts, Sizes
 from ..layers.layer import Layer
 from ..layers.results import OK, nullable
 from .footprint import WGS84
@@ -26,6 +27,8 @@ class Photo:
     panicles: float = np.nan
     area_m2: float = np.nan
     outline: shapely.Geometry | None = None
+    detail_mm: float = np.nan
+    sides_cm: Floats | None = None
 
 
 def photo_layer(photos: Sequence[Photo], plot_names: pa.Array) -> Layer:
@@ -34,6 +37,7 @@ def photo_layer(photos: Sequence[Photo], plot_names: pa.Array) -> Layer:
         "photo": [photo.name for photo in photos],
         "plot": plot_names.take(pa.array([photo.row for photo in photos], pa.int64())),
         "gsd_mm": nullable(gsd_mm, 3),
+        "detail_mm": nullable(np.array([photo.detail_mm for photo in photos]), 2),
         "panicles": nullable(panicles, 0),
         "area_m2": nullable(area_m2, 4),
         "density": nullable(panicles / area_m2, 3),
@@ -55,7 +59,10 @@ def plot_counts(
     panicles, density, error, coverage, area_m2 = np.full((5, rows), np.nan)
     if plots:
         area_m2 = plots.ground.areas_m2(plots.shapes)
+    sizes = Sizes(rows)
     for row, taken in by_plot.items():
+        sides_cm = np.vstack([photo.sides_cm for photo in taken if photo.sides_cm is not None])
+        sizes.add(np.full(len(sides_cm), row), sides_cm)
         densities = np.array([photo.panicles / photo.area_m2 for photo in taken])
         panicles[row], density[row] = sum(photo.panicles for photo in taken), densities.mean()
         if len(taken) > 1:
@@ -66,5 +73,7 @@ def plot_counts(
             coverage[row] = seen.area / plots.shapes[row].area
     numbers = [len(by_plot.get(row, ())) for row in range(rows)]
     notes = [[] if number else ["no photos"] for number in numbers]
+    for row, taken in by_plot.items():
+        notes[row] += [photo.status for photo in taken if photo.status != OK][:1]
     extra = {"density_se": nullable(error, 3), "photos": pa.array(numbers)}
-    return Counts(panicles, area_m2, coverage, density, notes), extra
+    return Counts(panicles, area_m2, coverage, density, notes, sizes.mean_cm), extra

@@ -1,6 +1,8 @@
 """Trains a detector on a user's labels, from the shipped one or from nothing."""
 
+import math
 import shutil
+import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..detection.card import NETWORKS, Architecture, DetectorCard
+from ..detection.card import FORMAT_VERSION, NETWORKS, Architecture, DetectorCard
 from ..detection.detector import DetectorFile
 from ..detection.devices import choose_device
 from ..errors import PanicleError
@@ -21,12 +23,17 @@ from ..unfinished import unfinished_folder
 from . import simulated
 from .batches import Crops, Schedule
 from .crops import Source
+from .encoded import EncodedCrop, EncodedCrops, Encoder
 from .trainer import LOSSES, Trainer, progress_of
 from .user_scenes import scenes_of, working_scale
 
 USUAL_GSD_MM = 2.5
 # Beyond this, fine-tuning only learns its few labels by heart.
 FINE_TUNING_STEPS = 3000
+# The shortest, best and longest typical length of a label, in pixels, for each kind of network.
+LENGTHS_PX, PRETRAINED_LENGTHS_PX = (14, 32, 72), (24, 56, 160)
+# A crop's frozen features take 0.8 MB, and as long to work out as four showings of them take.
+MOST_ENCODED, LEAST_PASSES, ENCODING_SHARE = 2500, 4, 0.45
 SWITCHES = ("block", "pyramid", "neck", "box_loss")
 
 
@@ -54,20 +61,24 @@ def adapt(
     design, device = design_of(options), choose_device(options.device)
     torch.manual_seed(0)
     network = Network(design) if design else base.network()
-    gsd_mm, coarsest_mm = working_scale(pieces, base.card.gsd_mm or USUAL_GSD_MM)
+    pretrained = network.design.pretrained
+    usual_mm = base.card.gsd_mm if pretrained == base.card.pretrained else None
+    lengths_px = PRETRAINED_LENGTHS_PX if pretrained else LENGTHS_PX
+    gsd_mm, coarsest_mm = working_scale(pieces, usual_mm or USUAL_GSD_MM, lengths_px)
     gsd_mm = options.detector_gsd_mm or gsd_mm
     log.info("Training on %s at %g mm.", device, gsd_mm)
     scenes = scenes_of(pieces, gsd_mm)
     sources = [Source(scenes, 1, (0.7, 1.4)), *([] if design else _reminders(gsd_mm))]
-    schedule = _schedule(options, design is None, device)
+    schedule = _schedule(options, design is None, pretrained, device)
     labels = (part for scene in scenes for part in (scene.image, scene.mask, scene.panicles))
     folder = unfinished_folder([], base.content, options, device, *(a.ravel().data for a in labels))
     steps, seconds = progress_of(folder)
     if steps:
         log.info("Resuming after %d steps and %.1f minutes.", steps, seconds / 60)
     try:
+        fresh = Crops(sources, schedule, gsd_mm)
+        crops = _encoded(fresh, network, folder, device) if pretrained else fresh
         with meter(100, "Training", "%") as report:
-            crops = Crops(sources, schedule, gsd_mm)
             Trainer(network, crops, folder, device, lambda share: report(100 * share)).finish()
     except torch.OutOfMemoryError as error:
         raise PanicleError(
@@ -83,22 +94,48 @@ def adapt(
     shutil.rmtree(folder, ignore_errors=True)
     count = sum(len(piece.boxes) for piece in pieces)
     inherited = () if design else base.card.training_data
+    coarsest_mm = min(100, round(max(coarsest_mm, (3 if pretrained else 1.6) * gsd_mm), 2))
+    limit_mm = base.card.coarsest_detail_mm
     return network, replace(
         base.card,
+        format_version=FORMAT_VERSION,
         architecture=network.design,
         gsd_mm=gsd_mm,
-        coarsest_mm=min(100, round(max(coarsest_mm, 1.6 * gsd_mm), 2)),
-        tile_px=1024,
-        halo_px=64,
+        coarsest_mm=coarsest_mm,
+        coarsest_detail_mm=limit_mm and min(100, round(max(limit_mm, 1.25 * coarsest_mm), 2)),
+        tile_px=base.card.tile_px if pretrained else 1024,
+        halo_px=base.card.halo_px if pretrained else 64,
         training_data=(*inherited, f"{count:,} labels of the user's, in {len(pieces)} pieces"),
     )
 
 
-def _schedule(options: TrainingOptions, fine_tuning: bool, device: str) -> Schedule:
+def _schedule(
+    options: TrainingOptions, fine_tuning: bool, pretrained: bool, device: str
+) -> Schedule:
     steps = options.steps or (FINE_TUNING_STEPS if fine_tuning else 10**7)
     rate = 0.003 if fine_tuning else 0.012
+    if pretrained:
+        return Schedule(steps, rate, 0.0001, 0, 8, 256, options.minutes)
     batch, crop_px, turns = (8, 224, 1) if device == "cpu" else (16, 320 if fine_tuning else 384, 2)
     return Schedule(steps, rate, 0.0001, 0, batch, crop_px, options.minutes, turns)
+
+
+def _encoded(crops: Crops, network: Network, folder: Path, device: str) -> EncodedCrops:
+    """Spends a share of the schedule's time on the features of crops, and leaves it the rest."""
+    plan, features = crops.schedule, folder / "features"
+    most = min(MOST_ENCODED, math.ceil(plan.steps * plan.batch / LEAST_PASSES))
+    seconds = ENCODING_SHARE * plan.minutes * 60
+    if progress_of(folder)[0]:
+        most, seconds = max(1, len(list(features.glob("*.npz")))), math.inf
+    encode, started = Encoder(network, features, device), time.monotonic()
+    encoded: list[EncodedCrop] = []
+    with meter(100, "Preparing crops", "%") as report:
+        done = 0.0
+        while done < 1:
+            encoded.append(encode(crops.crop(len(encoded))))
+            done = max(len(encoded) / most, (time.monotonic() - started) / seconds)
+            report(100 * min(1, done))
+    return EncodedCrops(encoded, replace(plan, minutes=(1 - ENCODING_SHARE) * plan.minutes))
 
 
 def _reminders(gsd_mm: float) -> list[Source]:

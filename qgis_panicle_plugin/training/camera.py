@@ -6,14 +6,24 @@ import numpy as np
 from ..arrays import Image
 
 
-def photograph(image: Image, sharp: bool, rng: np.random.Generator) -> Image:
-    """Only `sharp` pictures lose detail: the others were taken from high up already."""
+def photograph(
+    image: Image, gsd_mm: float, pixels_mm: tuple[float, float], rng: np.random.Generator
+) -> Image:
+    """Takes the crop again at random, in pixels of its own or as coarse as a high flight's.
+
+    `pixels_mm` are the size of those that it was really taken with, and the coarsest allowed.
+    """
+    detail_mm, coarsest_mm = pixels_mm
     size = image.shape[1::-1]
-    if sharp and rng.random() < 0.5:
-        coarser = 1 / rng.uniform(1.1, 2.0)
-        image = cv2.resize(image, None, fx=coarser, fy=coarser, interpolation=cv2.INTER_AREA)
+    pixel_mm = gsd_mm
+    if rng.random() < 0.5:
+        pixel_mm = max(detail_mm, rng.uniform(gsd_mm, max(coarsest_mm, gsd_mm)))
+        coarse = np.ceil(np.multiply(size, gsd_mm / pixel_mm)).astype(int)
+        image = cv2.resize(image, coarse.tolist(), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.35:
-        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.4, 0.9), sigmaY=rng.uniform(0.4, 0.9))
+        # Coarse pixels have less detail to spare.
+        across, down = rng.uniform(0.4, 1.1, 2) * (gsd_mm / pixel_mm) ** 0.4
+        image = cv2.GaussianBlur(image, (0, 0), across, sigmaY=down)
     if rng.random() < 0.35:
         amount = rng.uniform(0.2, 1.2)
         image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), 1), -amount, 0)
@@ -30,8 +40,9 @@ def photograph(image: Image, sharp: bool, rng: np.random.Generator) -> Image:
         shade = cv2.resize(rng.uniform(0.4, 1.15, (3, 3)).astype(np.float32), image.shape[1::-1])
         image = cv2.convertScaleAbs(image * shade[..., None])
     # REU-YOLO's cutout, too small to hide a whole panicle.
+    side = max(1, round(5 * gsd_mm / pixel_mm))
     for x, y in rng.integers(image.shape[1::-1], size=(6 * (rng.random() < 0.08), 2)):
-        image[y : y + 5, x : x + 5] = rng.choice([0, 128, 255])
+        image[y : y + side, x : x + side] = rng.choice([0, 128, 255])
     if rng.random() < 0.25:
         noise = rng.standard_normal(image.shape, np.float32) * rng.uniform(1, 7)
         image = (image + noise).clip(0, 255).astype(np.uint8)

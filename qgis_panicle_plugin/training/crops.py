@@ -1,5 +1,6 @@
 """Cuts augmented training crops from scenes, often as mosaics of unlike scenes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,13 +8,14 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
+from ..arrays import Flags, Floats, Image
 from .camera import photograph
 from .scenes import BOXED, IN_BOX, UNBOXED, UNKNOWN, Scene
 
 # A panicle with less than this share inside a crop is neither a target nor background.
 KEPT_SHARE = 0.4
 REACH_PX = 400
+COARSEST_MM = 5
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,14 @@ class Source:
     """Scenes of one kind, and how often they are drawn, and the least and most they are enlarged.
 
     Plants differ in size, and a canopy is nearer the camera than the ground that sets the scale.
+    `open_panicles` differ from leaves by their grain alone. Shrunk and then coarsened as well, they
+    would teach that any tangle of thin leaves is a panicle.
     """
 
     scenes: Sequence[Scene]
     weight: float
     zoom: tuple[float, float] = (0.72, 1.65)
+    open_panicles: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,9 +58,13 @@ def draw_crop(
         for left, right in pairwise(columns):
             source = sources[rng.choice(len(sources), p=weights / weights.sum())]
             scene = source.scenes[int(rng.integers(len(source.scenes)))]
-            zoom = scene.gsd_mm / gsd_mm * np.exp(rng.uniform(*np.log(source.zoom)))
+            enlarged = np.exp(rng.uniform(*np.log(source.zoom)))
+            zoom = scene.gsd_mm / gsd_mm * enlarged
             part = _cut(scene, (right - left, bottom - top), zoom, rng)
-            image[top:bottom, left:right] = part.image
+            detail_mm = gsd_mm * zoom * (1 if scene.sharp else 2)
+            coarsest_mm = COARSEST_MM * (min(1, enlarged) if source.open_panicles else 1)
+            taken = photograph(part.image, gsd_mm, (detail_mm, coarsest_mm), rng)
+            image[top:bottom, left:right] = taken * _imaged(part.image)[..., None]
             mask[top:bottom, left:right] = part.mask
             boxes.append(part.boxes + (left, top, left, top))
     return Crop(image, mask, np.concatenate(boxes))
@@ -64,7 +73,7 @@ def draw_crop(
 def _cut(scene: Scene, size: tuple[int, int], zoom: float, rng: np.random.Generator) -> Crop:
     matrix = _placement(scene, size, zoom, rng)
     # Finer imagery is sampled at twice the size and averaged, as the product averages it.
-    over = 2 if zoom < 0.8 else 1
+    over = math.ceil(0.8 / zoom)
     fine = cv2.warpAffine(
         scene.image, _pixel_matrix(over * matrix), (over * size[0], over * size[1])
     )
@@ -86,16 +95,13 @@ def _cut(scene: Scene, size: tuple[int, int], zoom: float, rng: np.random.Genera
         stub = mask[y0:y1, x0:x1]
         stub[stub == BOXED] = UNBOXED
         stub[stub == IN_BOX] = UNKNOWN
-    if rng.random() < 0.06 and mask.max() < UNKNOWN and not scene.upright:
-        image = spotlight(image, (mask == BOXED) | (mask == UNBOXED))
-    image = photograph(image, scene.sharp, rng)
     return Crop(image, mask, boxes[share >= KEPT_SHARE])
 
 
-def spotlight(image: Image, panicles: Image) -> Image:
-    """Dims all but the panicles. A detector that has seen this can split a mask into boxes."""
-    light = 0.35 + 0.65 * cv2.GaussianBlur(panicles.astype(np.float32), (0, 0), 0.7)
-    return (image * light[..., None]).astype(np.uint8)
+def _imaged(image: Image) -> Flags:
+    """Where there is no imagery, the product shows pure black, whatever the camera was like."""
+    black = np.all(image == 0, 2).astype(np.uint8)
+    return cv2.morphologyEx(black, cv2.MORPH_OPEN, np.ones((9, 9), np.uint8)) == 0
 
 
 def _placement(

@@ -25,7 +25,7 @@ class Scene:
     mask: Image
     panicles: Floats
     gsd_mm: float
-    sharp: bool = True  # False for a coarse picture that was enlarged
+    sharp: bool = True  # False for a coarse picture that was doubled in size
     upright: bool = False
 
 

@@ -14,15 +14,30 @@ from safetensors.torch import load_file, save_file
 
 from ..networks.network import Network  # isort: skip (sets ultralytics' environment first)
 from ultralytics.models.yolo.detect import DetectionTrainer
-from ultralytics.optim import MuSGD
+from ultralytics.optim import MuSGD, muon
 
 from ..errors import PanicleError
 from ..progress import log
-from .batches import Batches, Crops
+from .batches import Batches, Examples
 
 CHECKPOINT, LOSSES = "checkpoint.safetensors", "losses.csv"
 SAVE_EVERY_S = 15
 WARM_UP = 0.03
+
+
+def _orthogonalise(matrices: torch.Tensor, eps: float = 1e-7) -> torch.Tensor:
+    """Muon's five Newton-Schulz steps (Jordan, 2024), which bring singular values near 1."""
+    tall = matrices.shape[1] > matrices.shape[2]
+    x = matrices.mT if tall else matrices
+    x = x / (torch.linalg.matrix_norm(x, keepdim=True) + eps)
+    for _ in range(5):
+        gram = x @ x.mT
+        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
+    return x.mT if tall else x
+
+
+# ultralytics' own works in bfloat16, which takes seconds a step on a CPU that lacks it.
+muon.zeropower_via_newtonschulz5 = _orthogonalise
 
 
 class Trainer(DetectionTrainer):
@@ -34,7 +49,7 @@ class Trainer(DetectionTrainer):
     def __init__(
         self,
         network: Network,
-        crops: Crops,
+        crops: Examples,
         folder: Path,
         device: str,
         watch: Callable[[float], object] = lambda share: None,
@@ -108,7 +123,7 @@ class Trainer(DetectionTrainer):
             load_checkpoint(self.ema.ema, self.folder)
         # A short memory: the default would still be averaging in the first minutes at the end.
         self.ema.decay = lambda updates: min(0.995, updates / (updates + 10))
-        if self.device.type == "cuda":
+        if self.device.type == "cuda" and not self.network.design.pretrained:
             self._record_graphs()
         self.saved_at = time.monotonic()
         self.started_at = self.saved_at - self.seconds

@@ -19,8 +19,6 @@ CONTEXT_PX = 48
 MOST_PIXELS = 10**9
 # Of a bare point that no detector has boxed.
 USUAL_SIZE_MM = 70
-# The typical length of a label, in pixels, at which a network does well.
-SHORTEST_PX, BEST_PX, LONGEST_PX = 14, 32, 72
 
 
 def with_sizes(comparison: Comparison) -> Floats:
@@ -46,16 +44,22 @@ def with_sizes(comparison: Comparison) -> Floats:
     return np.hstack([xy - size / 2, xy + size / 2])
 
 
-def working_scale(pieces: Sequence[Piece], usual_mm: float) -> tuple[float, float]:
-    """The pixel size to train at, and that of the coarsest picture."""
+def working_scale(
+    pieces: Sequence[Piece], usual_mm: float, lengths_px: tuple[int, int, int]
+) -> tuple[float, float]:
+    """The pixel size to train at, and that of the coarsest picture.
+
+    `lengths_px` are the shortest, best and longest typical label that the network does well on.
+    """
+    shortest, best, longest = lengths_px
     lengths, pixels_mm = [], []
     for piece in pieces:
         with piece.open() as mosaic:
             lengths.extend((sizes(piece.boxes) * mosaic.pixel_mm).max(1))
             pixels_mm.append(max(mosaic.pixel_mm))
     typical_mm = float(np.median(lengths))
-    suits = SHORTEST_PX <= typical_mm / usual_mm <= LONGEST_PX
-    return usual_mm if suits else max(0.1, round(typical_mm / BEST_PX, 2)), max(pixels_mm)
+    suits = shortest <= typical_mm / usual_mm <= longest
+    return usual_mm if suits else max(0.1, round(typical_mm / best, 2)), max(pixels_mm)
 
 
 def scenes_of(pieces: Sequence[Piece], gsd_mm: float) -> list[Scene]:

@@ -13,6 +13,7 @@ from ..layers.results import log_statuses, nullable, with_record, with_results
 from ..options import UNITS, YieldOptions
 from ..progress import log
 from .calibration import calibrate, require_enough, require_no_placeholders
+from .heading import heading_notes
 from .model import FEATURES, load_yield_model
 from .traits import find_traits
 
@@ -56,6 +57,10 @@ class YieldPredictor:
         """The plots with the columns of their count, their yields, and their status."""
         model, options, columns = self._model, self._options, dict(counts)
         calibrations = {}
+        unripe = heading_notes(density, self._size_cm(counts), by_camera)
+        notes = [[*own, note] if note else own for own, note in zip(notes, unripe, strict=True)]
+        # Nor may such plots calibrate the others: their hand counts are of a later day.
+        density = np.where(np.equal(unripe, ""), density, np.nan)
         hidden = MOST_HIDDEN if by_camera and model.counted_by == "ground" else 0
         least, most = self._sampled_bounds(density, counts)
         bounds = least, most / (1 - hidden)
@@ -101,6 +106,13 @@ class YieldPredictor:
         if not {"dens_lo", "dens_hi"} <= columns.keys():
             return [density, density]
         return [np.asarray(columns[name], float) for name in ("dens_lo", "dens_hi")]
+
+    def _size_cm(self, counts: Mapping[str, pa.Array]) -> Floats:
+        """The panicles' mean size, from this run's counts or from an earlier run's."""
+        if "size_cm" in counts:
+            return np.asarray(counts["size_cm"], float)
+        ours = {"panicles", "coverage", "size_cm"} <= set(self._plots.table.column_names)
+        return self._plots.numbers("size_cm" if ours else None)
 
     def _inputs(self, density: Floats) -> Floats:
         return np.column_stack([density, self._traits.grains, self._traits.tgw_g, *self._extras])

@@ -15,7 +15,9 @@ import shapely
 from affine import Affine
 from hypothesis import settings
 
+from qgis_panicle_plugin import shipped
 from qgis_panicle_plugin.cli import main
+from qgis_panicle_plugin.detection.backbone import kept_folder, published_weights
 from qgis_panicle_plugin.detection.detector import Detector, DetectorFile
 from qgis_panicle_plugin.simulation.canopy import draw_canopy
 from qgis_panicle_plugin.simulation.look import Look
@@ -131,12 +133,31 @@ def unfinished(tmp_path_factory, monkeypatch):
     return cache / "unfinished"
 
 
+@pytest.fixture
+def default_detector():
+    """Asks for the detector that users get. It is thirty times slower than the small one."""
+
+
+@pytest.fixture(autouse=True)
+def small_detector(request, monkeypatch):
+    """Tests of all that surrounds the network count with the small one, which has format 1."""
+    if "default_detector" not in request.fixturenames:
+        monkeypatch.setattr(shipped, "DETECTOR", shipped.SMALL_DETECTOR)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def backbone():
+    """Fetched now if need be, so that no test of staying offline is the first to want it."""
+    published_weights()
+    return kept_folder()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compile_each_detector_once():
     load, loaded = DetectorFile.load, {}
 
     def cached(self):
-        key = self.content, self.card.tile_px, self.options.device
+        key = self.content, self.card.tile_px, self.options.device, self.options.backbone
         if key not in loaded:
             loaded[key] = load(self).runner
         return Detector(self.card, loaded[key])

@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 ENGINE = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+DETECTING = ("demo", "detect", "estimate", "evaluate", "explain", "photos", "train-detector")
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +52,16 @@ def run(plugin_folder, tmp_path_factory):
     Processing.initialize()
     plugin = panicle.classFactory(None)
     plugin.initProcessing()
+    from panicle.processing import job
+
+    run_engine, small = job.run_engine, plugin_folder / "models" / "rice-small.onnx"
+
+    def with_the_small_detector(words, feedback):
+        """It is thirty times faster. A test that names a detector gets that one."""
+        detects = words[0] in DETECTING and not any(w.startswith("--detector=") for w in words)
+        run_engine([*words, f"--detector={small}"] if detects else words, feedback)
+
+    job.run_engine = with_the_small_detector
 
     def run_algorithm(name, feedback=None, load=False, **parameters):
         name = f"panicle:{name}" if isinstance(name, str) else name

@@ -28,7 +28,7 @@ def test_the_zip_meets_the_plugin_repositorys_rules(archive):
 
 
 def test_setup_builds_an_engine_that_an_upgrade_outdates(
-    run, trial, plugin_folder, feedback, column, monkeypatch
+    run, trial, plots, plugin_folder, feedback, column, monkeypatch, tmp_path
 ):
     monkeypatch.delenv("PANICLE_PYTHON")
     # As QGIS's launchers set them on Windows and macOS.
@@ -51,8 +51,19 @@ def test_setup_builds_an_engine_that_an_upgrade_outdates(
         trial["PLOTS"], "status"
     )
 
-    run("setup", feedback, ACTION=0)
+    assert feedback.textLog().count("Fetching the detector's backbone") == 1
+    plots.setSubsetString("plot_id = 1")
+    default = plugin_folder / "models" / "rice-detector.onnx"
+    inputs = {"INPUT": trial["ORTHOMOSAIC"], "PLOTS": plots, "DETECTOR": default}
+    counted = run("estimateyield", feedback, OUTPUT="TEMPORARY_OUTPUT", **inputs)["OUTPUT"]
+    assert column(counted, "panicles") == pytest.approx(column(counted, "true_count"), rel=0.15)
+    assert column(counted, "status") == ["ok"]
+
+    # As on a computer without internet, the backbone now comes with the wheels.
+    wheels = shutil.move(python.parents[2] / "backbone", tmp_path)
+    run("setup", feedback, ACTION=0, WHEELS=wheels)
     assert "up to date" in feedback.textLog()
+    assert feedback.textLog().count("Fetching the detector's backbone") == 1
 
     with (plugin_folder / "qgis_panicle_plugin" / "__init__.py").open("a") as source:
         source.write("UPGRADED = True\n")
@@ -90,7 +101,7 @@ def test_setup_goes_through_qgiss_proxy(run, monkeypatch):
     assert asked[0] == "Basic YUBiOmM6ZA=="
 
 
-def test_qgis_process(trial, column, tmp_path):
+def test_qgis_process(trial, plugin_folder, column, tmp_path):
     # Debian's wrapper script is broken, and its QGIS must find the system's Python first.
     folder = str(Path(sys.executable).parent)
     search = folder + os.pathsep + os.environ["PATH"]
@@ -100,6 +111,7 @@ def test_qgis_process(trial, column, tmp_path):
     environment = {**os.environ, "PATH": search}
     plots = f"{trial['OUTPUT']}/trial-plots.gpkg"
     job = [f"INPUT={trial['ORTHOMOSAIC']}", f"PLOTS={plots}", "UNIT=kg_ha", "OUTPUT=out.gpkg"]
+    job.append(f"DETECTOR={plugin_folder / 'models' / 'rice-small.onnx'}")
     for words in (["plugins", "enable", "panicle"], ["run", "panicle:estimateyield", "--", *job]):
         subprocess.run([program, *words], env=environment, cwd=tmp_path, check=True)
     result = str(tmp_path / "out.gpkg")

@@ -1,5 +1,6 @@
-"""The shipped detector file, on each runner."""
+"""The shipped detector files, on each runner."""
 
+import hashlib
 import json
 import pickle
 import subprocess
@@ -19,9 +20,11 @@ from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.options import DetectionOptions
 
 
-@pytest.fixture(scope="module")
-def file():
-    return DetectorFile(DetectionOptions(device="cpu"))
+@pytest.fixture(
+    scope="module", params=[shipped.DETECTOR, shipped.SMALL_DETECTOR], ids=lambda p: p.stem
+)
+def file(request):
+    return DetectorFile(DetectionOptions(str(request.param), device="cpu"))
 
 
 @pytest.fixture
@@ -30,16 +33,21 @@ def network(file):
 
 
 @pytest.fixture(scope="module")
-def tiles(canopy):
-    image = cv2.resize(canopy, (512, 512), interpolation=cv2.INTER_AREA)
-    return np.stack([image[:256, :256], image[256:, :256], image[256:, 256:]])
+def picture(file, canopy):
+    zoom = 2 / file.card.gsd_mm
+    return cv2.resize(canopy, None, None, zoom, zoom, cv2.INTER_AREA)[:512, :512].copy()
+
+
+@pytest.fixture(scope="module")
+def tiles(picture):
+    return np.stack([picture[:256, :256], picture[256:, :256], picture[256:, 256:]])
 
 
 def test_openvino_and_torch_find_the_same_boxes(file, network, tiles):
     batched = Detector(file.card, TorchRunner(network, "cpu", half=False)).find(tiles)
-    detector = Detector(file.card, OpenVinoRunner(file.model, 256, reduced_precision=False))
+    detector = Detector(file.card, OpenVinoRunner(file.graph(), 256, reduced_precision=False))
     for tile, expected in zip(tiles, batched, strict=True):
-        assert len(expected) > 50
+        assert len(expected) > 50 * (file.card.gsd_mm / 2.5) ** 2
         assert detector.find(tile[None])[0] == pytest.approx(expected, abs=0.02)
 
 
@@ -48,20 +56,21 @@ def test_half_precision_keeps_the_count(file, tiles):
         len(Detector(file.card, TorchRunner(file.network(), "cpu", half)).find(tiles[:1])[0])
         for half in (False, True)
     )
-    assert full > 50
+    assert full > 50 * (file.card.gsd_mm / 2.5) ** 2
     assert half == pytest.approx(full, rel=0.02)
 
 
-@pytest.mark.parametrize("colour", [(255, 0, 0), (0, 0, 255), (255, 0, 255), (0, 255, 255)])
-def test_a_bright_marker_leaves_the_count_around_it_alone(file, canopy, colour):
-    detector = Detector(file.card, OpenVinoRunner(file.model, 512))
-    plain = cv2.resize(canopy, (512, 512), interpolation=cv2.INTER_AREA)
-    marked = plain.copy()
-    marked[:200, :200] = colour
-    before, after = (detector.find(image[None])[0] for image in (plain, marked))
-    assert (after[:, :2].max(1) > 210).sum() == pytest.approx(
-        (before[:, :2].max(1) > 210).sum(), rel=0.03
-    )
+def test_a_bright_marker_leaves_the_count_around_it_alone(file, picture):
+    detector = Detector(file.card, OpenVinoRunner(file.graph(), 512))
+
+    def around(image):
+        return (detector.find(image[None])[0][:, :2].max(1) > 210).sum()
+
+    plain = around(picture)
+    for colour in [(255, 0, 0), (0, 0, 255), (255, 0, 255), (0, 255, 255)]:
+        marked = picture.copy()
+        marked[:200, :200] = colour
+        assert around(marked) == pytest.approx(plain, rel=0.03), colour
 
 
 def test_a_batch_that_does_not_fit_is_retried_smaller(file, network, tiles):
@@ -81,20 +90,21 @@ def test_a_batch_that_does_not_fit_is_retried_smaller(file, network, tiles):
 
 
 def test_a_network_that_gives_nan_is_an_error_not_an_empty_field(file, tiles):
-    graph = onnx.load(shipped.DETECTOR)
+    graph = onnx.load(file.path)
     [bias] = (each for each in graph.graph.initializer if each.name == "2.cv3.0.2.bias")
     bias.CopyFrom(onnx.numpy_helper.from_array(np.float32([np.nan]), bias.name))
     broken = DetectorFile(file.options, graph.SerializeToString())
     for runner in (
-        OpenVinoRunner(broken.model, 256, reduced_precision=False),
+        OpenVinoRunner(broken.graph(), 256, reduced_precision=False),
         TorchRunner(broken.network(), "cpu", half=False),
     ):
         with pytest.raises(PanicleError, match="not numbers"):
             Detector(file.card, runner).find(tiles[:1])
 
 
-def test_the_file_has_what_deepness_reads(file):
-    graph = onnx.load(shipped.DETECTOR)
+def test_the_small_detector_has_what_deepness_reads():
+    file = DetectorFile(DetectionOptions(str(shipped.SMALL_DETECTOR)))
+    graph = onnx.load(file.path)
     stated = {entry.key: json.loads(entry.value) for entry in graph.metadata_props}
     assert (stated["model_type"], stated["det_type"]) == ("Detector", "YOLO_Ultralytics")
     assert (stated["resolution"] * 10, stated["det_conf"]) == (
@@ -102,6 +112,11 @@ def test_the_file_has_what_deepness_reads(file):
         file.card.threshold,
     )
     assert list(file.model.input().shape) == [1, 3, stated["tile_size"], stated["tile_size"]]
+
+
+def test_the_small_detector_is_the_file_of_format_1_that_was_released():
+    released = "4cb0be50d206f3c2b80f50e03688c27274253cbb7071a592aabee68a80e93592"
+    assert hashlib.sha256(shipped.SMALL_DETECTOR.read_bytes()).hexdigest() == released
 
 
 def with_card(**changes):
@@ -120,7 +135,7 @@ def with_card(**changes):
         (lambda: shipped.DETECTOR.read_bytes()[:100_000], "damaged"),
         (lambda: b"", "damaged"),
         (with_card, "no Panicle card"),
-        (lambda: with_card(format_version=2), "Update Panicle"),
+        (lambda: with_card(format_version=3), "Update Panicle"),
         (lambda: with_card(threshold=7), "threshold"),
         (lambda: with_card(tile_px=1 << 20), "tile_px"),
     ],

@@ -81,6 +81,20 @@ def test_the_count_does_not_depend_on_the_form(files, canopy, count, form):
     assert result["area_m2"][0] == pytest.approx(1.44, rel=0.002)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "full", "beside"), [(np.float32, 0.5, 0), (np.uint16, 10**4, 1.6)]
+)
+def test_linear_reflectance_counts_as_a_photo_does(
+    files, canopy, count, default_detector, dtype, full, beside
+):
+    """Beside the plot may lie a strip that is far brighter than any leaf."""
+    [expected] = count(files.raster(canopy, "photo.tif"))["panicles"]
+    strip = np.full((640, 300, 3), beside) * (1, 0.9, 0.8)
+    light = np.hstack([(canopy / 255) ** 2.2, np.full((640, 100, 3), (0.05, 0.04, 0.03)), strip])
+    result = count(files.raster((light * full).astype(dtype)))
+    assert result["panicles"][0] == pytest.approx(expected, rel=0.05)
+
+
 def filled(image, shown, value, dtype=np.uint8):
     return np.where(shown[..., None], image.astype(dtype), dtype(value))
 

@@ -8,6 +8,7 @@ import pytest
 import rasterio
 import shapely
 
+from qgis_panicle_plugin import shipped
 from qgis_panicle_plugin.cli import main
 from qgis_panicle_plugin.detection.detector import DetectorFile
 from qgis_panicle_plugin.options import DetectionOptions
@@ -90,6 +91,7 @@ def test_training_on_points_adapts_the_detector_and_sends_nothing(
         ortho,
         points,
         *areas,
+        f"--detector={shipped.SMALL_DETECTOR}",
         "--steps",
         "50",
         "-o",
@@ -105,13 +107,37 @@ def test_training_on_points_adapts_the_detector_and_sends_nothing(
     assert "<h2>Training</h2>" in page.read_text("utf-8")
 
 
-def test_grad_cam_lies_on_the_panicles(files, field, panicle, refused):
+def test_the_default_detector_learns_a_rule_of_the_users(files, field, default_detector, evaluate):
+    """This user boxes each panicle with a wide margin, which the shipped detector does not."""
+    image, truth = field[0][:500, :800], field[1]
+    truth = truth[((truth[:, :2] + truth[:, 2:]) / 2 < (800, 500)).all(1)] + (-8, -8, 8, 8)
+    boxes = files.layer([files.box(*box * 0.002) for box in truth], id=list(range(len(truth))))
+    job = files.raster(image), boxes, "--areas", files.layer([files.box(0, 0, 1.6, 1)], "a.gpkg")
+    detector = files.folder / "mine.onnx"
+    assert main(["train-detector", *map(str, job), "--steps=40", f"--output={detector}"]) == 0
+    card = DetectorFile(DetectionOptions(str(detector))).card
+    assert (card.pretrained, card.coarsest_detail_mm > 4) == (True, True)
+    assert detector.stat().st_size < 10**7
+    assert card.scores["f1"] > 0.7 > 0.4 > evaluate(*job)["f1"]
+
+
+@pytest.mark.parametrize(
+    "detector", [shipped.DETECTOR, shipped.SMALL_DETECTOR], ids=lambda p: p.stem
+)
+def test_grad_cam_lies_on_the_panicles(files, field, panicle, refused, detector):
     image = np.full((700, 3000, 3), (60, 52, 40), np.uint8)
     image[:, :400] = field[0][:700, :400]
     ortho, output = files.raster(image), files.folder / "heat.tif"
     extent = files.box(0.2, 0.1, 1.6, 1.1).bounds
     assert "smaller --extent" in refused("explain", ortho, output=output)
-    panicle("explain", ortho, "--extent=" + ",".join(map(str, extent)), output=output)
+    panicle(
+        "explain",
+        ortho,
+        "--extent=" + ",".join(map(str, extent)),
+        "--detector",
+        detector,
+        output=output,
+    )
     with rasterio.open(output) as raster:
         assert tuple(raster.bounds) == pytest.approx(extent, abs=0.003)
         heat = raster.read(1, out_shape=(500, 700))

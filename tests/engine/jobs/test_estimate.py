@@ -64,11 +64,12 @@ def test_boxes_are_written_around_the_points(trial, panicle):
     assert (east - west) * 100 == pytest.approx(points["width_cm"], abs=0.06)
 
 
-def test_bare_ground_is_zero(files, panicle):
+def test_bare_ground_has_no_panicles_and_no_yield(files, panicle, default_detector):
     soil = np.random.default_rng(0).normal((110, 90, 70), 4, (500, 500, 3)).astype(np.uint8)
     plots = files.layer([files.box(0, 0, 1, 1)], variety=["Suijin773"])
     result = panicle("estimate", files.raster(soil), plots)
-    assert (result["panicles"], result["yield_t_ha"]) == ([0], [0])
+    assert (result["panicles"], result["yield_t_ha"]) == ([0], [None])
+    assert result["status"][0].startswith("no yield: not headed")
 
 
 @pytest.mark.parametrize("suffix", [".shp", ".geojson", ".csv", ".xlsx"])
@@ -89,15 +90,15 @@ def test_points_written_in_many_batches_are_all_there(files, trial, panicle, mon
     assert shapely.distance(result.shapes, expected.shapes).max() < 1e-4
 
 
-def test_the_demos_counts_follow_its_truth(tmp_path, read):
-    assert main(["demo", str(tmp_path)]) == 0
+def test_the_demos_counts_follow_its_truth(tmp_path, read, default_detector):
+    assert main(["demo", str(tmp_path), "--replicates=1"]) == 0
     plots = read(tmp_path / "result.gpkg", "plots")
-    assert len(plots["panicles"]) == 64
+    assert plots["status"] == ["ok"] * 16
     assert r2_score(plots["true_count"], plots["panicles"]) >= 0.95
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_real_field(shared_data, panicle):
+def test_the_real_field(shared_data, panicle, default_detector):
     trial = shared_data / "trial"
     plots = panicle("estimate", trial / "field.tif", trial / "field-plots.geojson")
     assert (plots["panicles"][3], plots["status"][3]) == (None, "no imagery")

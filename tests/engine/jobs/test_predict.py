@@ -76,8 +76,24 @@ def test_traits_are_never_guessed(files, panicle):
     assert result["yield_t_ha"] == [None, None]
     assert result["status"] == [
         "no yield: grains not given for variety Longgeng301",
-        "no yield: grains not given",
+        "no yield: not headed, fly again after heading; no yield: grains not given",
     ]
+
+
+def test_a_plot_that_is_not_fully_headed_gets_no_yield_and_calibrates_no_other(files, panicle):
+    header = "panicles,area_m2,coverage,density,size_cm,status,hand"
+    plots = [(4, 3, 300), (70, 2.2, 300), (45, 11, 90), (160, 2.8, 320), (200, 4, 400)]
+    rows = [f"{n},1,1,{n},{size},ok,{hand}" for n, size, hand in plots]
+    table = files.text("\n".join([header, *rows]))
+    result = panicle("predict", table, "--grains=100", "--tgw-g=25", "--ground-field=hand")
+    assert result["status"][0].startswith("no yield: not headed")
+    assert result["status"][1].startswith("no yield: still heading")
+    assert [value is None for value in result["yield_t_ha"]] == [True, True, False, False, False]
+    assert result["dens_cal"] == [None, None, 90, 320, 400]
+    assert (
+        panicle("predict", result.path, "--grains=100", "--tgw-g=25")["status"][:2]
+        == result["status"][:2]
+    )
 
 
 def test_a_variety_with_two_sets_of_traits_is_refused(files, refused):

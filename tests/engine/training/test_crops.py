@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qgis_panicle_plugin.training.batches import Batches, Crops, Schedule
-from qgis_panicle_plugin.training.boxed_scenes import boxed_scene
 from qgis_panicle_plugin.training.crops import Source, draw_crop
-from qgis_panicle_plugin.training.model_labels import read_views
-from qgis_panicle_plugin.training.public_rice import VALIDATION_DAYS, VALIDATION_PHOTO
 from qgis_panicle_plugin.training.scenes import BOXED, upright_scene
+from recipes.boxed_scenes import boxed_scene
+from recipes.model_labels import read_views
+from recipes.public_rice import VALIDATION_DAYS, VALIDATION_PHOTO
 
 
 @given(st.integers(0, 9999))

@@ -21,7 +21,7 @@ def test_each_network_learns_across_an_interruption(tmp_path, monkeypatch, name)
 
     def train(watch):
         torch.manual_seed(0)
-        crops = Crops([], Schedule(24, 0.02, 0.01, seed=0, batch=2, crop_px=96), 2.5)
+        crops = Crops([], Schedule(60, 0.02, 0.01, seed=0, batch=2, crop_px=96), 2.5)
         network = Network(replace(NETWORKS[name], width=0.25))
         trainer.Trainer(network, crops, tmp_path, "cpu", watch).finish()
 
@@ -33,6 +33,7 @@ def test_each_network_learns_across_an_interruption(tmp_path, monkeypatch, name)
         train(cancel)
     train(lambda share: None)
     losses = np.genfromtxt(tmp_path / trainer.LOSSES, delimiter=",", names=True)
-    assert losses["step"].tolist() == list(range(1, 25))
-    assert losses["dfl_loss"][-1] < losses["dfl_loss"][12] < 0.98 * losses["dfl_loss"][0]
+    assert losses["step"].tolist() == list(range(1, 61))
+    assert losses["dfl_loss"][30] < 0.9 * losses["dfl_loss"][0]
+    assert losses["dfl_loss"][-1] < 0.6 * losses["dfl_loss"][0]
     assert not list(tmp_path.rglob("*.pt"))

@@ -5,10 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..arrays import Flags, Image
-from ..simulation.canopy import pixels_by_label
+from qgis_panicle_plugin.arrays import Flags, Image
+from qgis_panicle_plugin.simulation.canopy import pixels_by_label
+from qgis_panicle_plugin.training.scenes import BOXED, UNBOXED, UNKNOWN, Scene, sample_points
+
 from .public_rice import MASKS_GSD_MM, SEASON_GSD_MM, Photo, SeasonCrop
-from .scenes import BOXED, UNBOXED, UNKNOWN, Scene, sample_points
 
 
 def label_photo(photo: Photo, rng: np.random.Generator) -> Scene:

@@ -1,4 +1,4 @@
-"""The mix of scenes that the shipped detector learns from."""
+"""The mix of scenes that the small detector learns from."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -11,16 +11,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..labels.folders import read_folder
-from ..options import ImageryOptions
-from . import first_labels, pasted, public_rice, simulated
-from .boxed_scenes import view_scene
-from .crops import Source
-from .model_labels import read_views
-from .scenes import Scene
-from .self_labels import PHOTO_SCORE, Teacher, steady_thresholds, without_doubt
-from .user_scenes import scenes_of
-from .withering import withered
+from qgis_panicle_plugin.labels.folders import read_folder
+from qgis_panicle_plugin.options import ImageryOptions
+from qgis_panicle_plugin.training import simulated
+from qgis_panicle_plugin.training.crops import Source
+from qgis_panicle_plugin.training.scenes import BOXED, UNBOXED, Scene
+from qgis_panicle_plugin.training.user_scenes import scenes_of
+
+from .. import first_labels, public_rice
+from ..boxed_scenes import view_scene
+from ..model_labels import read_views
+from ..self_labels import PHOTO_SCORE, Teacher, spotlight, steady_thresholds, without_doubt
+from ..withering import withered
+from . import pasted
 
 SIMULATED_CANOPIES = 2400
 # The scale at which a wheat ear is as long as a panicle.
@@ -92,8 +95,14 @@ class Curriculum:
             canopies = drawn(simulated.simulated_canopy, count)
             pieces = pasted.cut_outs(self._by_rule[0])
             strewn = [pasted.pasted_canopy(pieces, each, rng) for each in (*leaves, *real, *real)]
+        plain = list(canopies)
+        lit = [
+            replace(s, image=spotlight(s.image, np.isin(s.mask, (BOXED, UNBOXED))))
+            for s in (*plain[::80], *self._by_rule[0])
+        ]
         return [
-            Source(list(canopies), 0.38),
+            Source(plain, 0.38),
+            Source(lit, 0.05),
             Source(list(dressed), 0.04),
             Source(strewn, 0.05),
             Source(list(ground), 0.02),

@@ -1,4 +1,4 @@
-"""Reads the two public rice sets that the shipped detector learns from (docs/detector.md)."""
+"""Reads the two public rice sets that the shipped detectors learn from (docs/detector.md)."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Image
+from qgis_panicle_plugin.arrays import Image
 
 MASKS_GSD_MM = 1.2
 # The crops are about 4 mm a pixel, and are doubled on reading as the product would enlarge them.

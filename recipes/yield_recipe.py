@@ -1,4 +1,4 @@
-"""Rebuilds the shipped yield model: python -m qgis_panicle_plugin.training.yield_recipe CSV OUT"""
+"""Rebuilds the shipped yield model: python -m recipes.yield_recipe CSV OUT"""
 
 import sys
 from pathlib import Path
@@ -7,10 +7,16 @@ import numpy as np
 from sklearn.metrics import r2_score, root_mean_squared_error
 from sklearn.model_selection import LeaveOneGroupOut, ShuffleSplit
 
-from ..arrays import Floats
-from ..layers.reading import read_table
-from ..yields.model import FEATURES, FORMAT_VERSION, YieldModel, ranges_of, save_yield_model
-from ..yields.regressors import random_forest as fit
+from qgis_panicle_plugin.arrays import Floats
+from qgis_panicle_plugin.layers.reading import read_table
+from qgis_panicle_plugin.yields.model import (
+    FEATURES,
+    FORMAT_VERSION,
+    YieldModel,
+    ranges_of,
+    save_yield_model,
+)
+from qgis_panicle_plugin.yields.regressors import random_forest as fit
 
 TRAINING_DATA = (
     "Means from doi:10.13930/j.cnki.cjea.170334, doi:10.13930/j.cnki.cjea.160836 and ChinaXiv "

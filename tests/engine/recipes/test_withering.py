@@ -2,7 +2,7 @@ import numpy as np
 
 from qgis_panicle_plugin.training.scenes import BOXED
 from qgis_panicle_plugin.training.simulated import empty_scene
-from qgis_panicle_plugin.training.withering import withered
+from recipes.withering import withered
 
 
 def test_blades_wither_and_panicles_keep_their_colour():

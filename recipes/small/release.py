@@ -1,32 +1,29 @@
-"""Makes the shipped detector file from trained weights: its threshold, scores and credits."""
+"""Makes the small detector's file from trained weights: its threshold, scores and credits."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..detection.card import FORMAT_VERSION, DetectorCard
-from ..detection.detector import Detector, DetectorFile
-from ..networks.network import Network
-from ..networks.onnx_file import export_network, save_detector
-from ..options import DetectionOptions
-from .model_labels import read_views
-from .public_rice import masked_photos
-from .scoring import MATCH_IOU, against_masks, agreement, detect_views, held_out_scores
+from qgis_panicle_plugin.detection.card import FORMAT_VERSION, DetectorCard
+from qgis_panicle_plugin.detection.detector import Detector, DetectorFile
+from qgis_panicle_plugin.networks.network import Network
+from qgis_panicle_plugin.networks.onnx_file import export_network, save_detector
+from qgis_panicle_plugin.options import DetectionOptions
+
+from .. import credits
+from ..model_labels import read_views
+from ..public_rice import masked_photos
+from ..scoring import MATCH_IOU, against_masks, agreement, detect_views, held_out_scores
 
 THRESHOLDS = np.arange(0.08, 0.6, 0.005).round(3)
 LEAST_ON_MASK = 0.95
 TRAINING_DATA = (
     "Simulated canopies, drawn by Panicle, some with real leaves or panicles from the sets below",
-    "Drone photos of indica rice with panicle masks labelled by Xiao, Pan, Du, Chen, Qu, Bai and "
-    "Xu (2023), doi:10.1016/j.compag.2023.107754 (no licence stated; citation requested)",
-    "Drone crops with growth stages by Wang, Guo, Mu et al., 'Multi-Scale Spatial-Temporal Remote "
-    "Sensing Fusion for Phenology Identification in Rice Germplasm Resources' (GPL-2.0)",
+    *credits.RICE,
     "All boxes on those pictures are model-labelled, and so are those behind f1 and count_error",
-    "For pre-training, wheat ears boxed by the Global Wheat Head consortium: David et al. (2020), "
-    "doi:10.34133/2020/3521852 (no licence stated)",
-    "As ground without rice, a photo from github.com/pierotofy/drone_dataset_brighton_beach "
-    "(BSD-2-Clause) and two mosaics from github.com/NEPEM-UFSC/pliman (GPL-3)",
+    credits.WHEAT,
+    credits.NOT_RICE,
 )
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from ..arrays import Floats
+from qgis_panicle_plugin.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torchvision.ops import nms
 
-from ..arrays import Flags, Floats, Image
-from ..detection.boxes import decode, overlaps, suppress_parts
-from ..networks.network import Network
+from qgis_panicle_plugin.arrays import Flags, Floats, Image
+from qgis_panicle_plugin.detection.boxes import decode, overlaps, suppress_parts
+from qgis_panicle_plugin.networks.network import Network
+from qgis_panicle_plugin.training.scenes import BACKGROUND, BOXED, UNKNOWN, Scene
+
 from .boxed_scenes import boxed_scene
-from .crops import spotlight
 from .public_rice import MASKS_GSD_MM, SEASON_GSD_MM, Photo, SeasonCrop
-from .scenes import BACKGROUND, BOXED, UNKNOWN, Scene
 
 TURNS = 4
 # For a box to be a label: its mean score over the turns, and the share of its panicle pixels
@@ -50,14 +50,14 @@ class Teacher:
         """The human mask says where panicles are; the teacher only tells them apart."""
         panicles = photo.mask == 255
         boxes, _ = self._look(spotlight(photo.image, panicles), MASKS_GSD_MM)
-        candidates = _covering(boxes, panicles)
+        candidates = covering(boxes, panicles)
         return Draft(photo.image, panicles, np.zeros_like(panicles), candidates, MASKS_GSD_MM)
 
     def draft_crop(self, crop: SeasonCrop) -> Draft:
         boxes, cover = self._look(crop.image, SEASON_GSD_MM)
         panicles = cover > 0.3
         apart = cv2.dilate(panicles.astype(np.uint8), np.ones((5, 5), np.uint8)) == 0
-        candidates = _covering(boxes, panicles)
+        candidates = covering(boxes, panicles)
         return Draft(crop.image, panicles, (cover > 0.15) & apart, candidates, SEASON_GSD_MM)
 
     def _look(self, image: Image, gsd_mm: float) -> tuple[Floats, Floats]:
@@ -65,7 +65,8 @@ class Teacher:
         full = np.array(image.shape[1::-1])
         size = (full * gsd_mm / self._gsd_mm / 32).round().astype(int) * 32
         small = cv2.resize(image, size.tolist(), interpolation=cv2.INTER_AREA)
-        views, cover = [], np.zeros(size[::-1] // 4, np.float32)
+        stride_px = self._network.model[-1].strides_px[0]
+        views, cover = [], np.zeros(size[::-1] // stride_px, np.float32)
         for turn, output, chance in (*self._run(small, (0, 2)), *self._run(small, (1, 3))):
             cover += np.rot90(chance, -turn) / TURNS
             boxes = _suppress(decode(output, 0.05), 0.5)
@@ -75,7 +76,7 @@ class Teacher:
                 boxes = np.column_stack([height - y1, x0, height - y0, x1, score])
                 height, width = width, height
             views.append(boxes * (*full / size, *full / size, 1))
-        return _agreed(views), cv2.resize(cover, full.tolist(), interpolation=cv2.INTER_CUBIC)
+        return agreed(views), cv2.resize(cover, full.tolist(), interpolation=cv2.INTER_CUBIC)
 
     @torch.inference_mode()
     def _run(self, image: Image, turns: tuple[int, int]) -> list[tuple[int, Floats, Floats]]:
@@ -84,6 +85,12 @@ class Teacher:
         features = neck(backbone(pixels.to(head.cover.weight.device).permute(0, 3, 1, 2) / 255))
         cover = head.cover(features[0])[:, 0].sigmoid()
         return list(zip(turns, head(features).cpu().numpy(), cover.cpu().numpy(), strict=True))
+
+
+def spotlight(image: Image, panicles: Image) -> Image:
+    """Dims all but the panicles. A detector that has seen this can split a mask into boxes."""
+    light = 0.35 + 0.65 * cv2.GaussianBlur(panicles.astype(np.float32), (0, 0), 0.7)
+    return (image * light[..., None]).astype(np.uint8)
 
 
 def _suppress(boxes: Floats, overlap: float) -> Floats:
@@ -110,7 +117,7 @@ def steady_thresholds(drafts: Sequence[Draft], threshold: float) -> list[float]:
     ]
 
 
-def _agreed(views: list[Floats]) -> Floats:
+def agreed(views: list[Floats]) -> Floats:
     """Each box averaged over the views; a view that misses it scores zero."""
     seeds = suppress_parts(_suppress(np.concatenate(views), 0.4), 0.8)
     sums = np.zeros_like(seeds)
@@ -124,7 +131,7 @@ def _agreed(views: list[Floats]) -> Floats:
     return fused[np.argsort(-fused[:, 4])]
 
 
-def _covering(boxes: Floats, panicles: Flags) -> Floats:
+def covering(boxes: Floats, panicles: Flags) -> Floats:
     """The diagonals and scores of those boxes that cover panicle pixels which no better box has."""
     unclaimed, diagonals = panicles.copy(), []
     for (x0, y0, x1, y1), score in zip(

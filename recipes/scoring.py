@@ -1,27 +1,33 @@
 """Scores a detector on the public rice sets, through the product's own pipeline."""
 
-import tempfile
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 import shapely
+from rasterio.io import MemoryFile
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Image
-from ..detection.boxes import overlaps
-from ..detection.detector import Detector
-from ..detection.sweep import boxes_in
-from ..evaluation.metrics import match
-from ..imagery.orthomosaic import open_orthomosaic
-from ..options import ImageryOptions
+from qgis_panicle_plugin.arrays import Floats, Image
+from qgis_panicle_plugin.detection.boxes import centres, overlaps
+from qgis_panicle_plugin.detection.detector import Detector
+from qgis_panicle_plugin.detection.sweep import Contents, contents_of
+from qgis_panicle_plugin.evaluation.metrics import match
+from qgis_panicle_plugin.imagery.orthomosaic import open_orthomosaic
+from qgis_panicle_plugin.options import ImageryOptions
+
 from . import public_rice
 from .model_labels import View, boxes_of, read_views
+from .sites import SitePicture, site_pictures
 
 # The share of a box that must be panicle pixels for it to be on a panicle.
 ON_MASK = 0.15
 MATCH_IOU = 0.5
+# The panicles at the second site are long.
+PAIRED_WITHIN_MM = {"drpd": 35, "india": 60}
 
 
 @dataclass(frozen=True)
@@ -39,20 +45,32 @@ class Agreement:
         return self.found / self.labelled - 1
 
 
-def detect_file(detector: Detector, path: Path, gsd_mm: float) -> Floats:
-    """Boxes in the picture's own pixels."""
+def search_file(
+    detector: Detector, path: Path | str, gsd_mm: float, area: shapely.Geometry | None = None
+) -> Contents:
+    """What an area of a picture holds, or else all of it, in the picture's own pixels."""
     options = ImageryOptions(gsd_mm=gsd_mm)
     with open_orthomosaic(str(path), options, detector.card.gsd_mm, np.inf) as mosaic:
-        return boxes_in(mosaic, detector, shapely.box(0, 0, *mosaic.grid.zoom * mosaic.grid.size))[
-            0
-        ]
+        whole = shapely.box(0, 0, *mosaic.grid.zoom * mosaic.grid.size)
+        return contents_of(mosaic, detector, area or whole)
+
+
+def search_image(
+    detector: Detector, image: Image, gsd_mm: float, area: shapely.Geometry | None = None
+) -> Contents:
+    rows, columns, bands = image.shape
+    with MemoryFile() as memory, warnings.catch_warnings(action="ignore"):
+        with memory.open("GTiff", columns, rows, bands, dtype=image.dtype, tiled=True) as raster:
+            raster.write(image.transpose(2, 0, 1))
+        return search_file(detector, memory.name, gsd_mm, area)
+
+
+def detect_file(detector: Detector, path: Path, gsd_mm: float) -> Floats:
+    return search_file(detector, path, gsd_mm).boxes
 
 
 def detect_image(detector: Detector, image: Image, gsd_mm: float) -> Floats:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "picture.bmp"
-        cv2.imencode(".bmp", image[..., ::-1])[1].tofile(path)
-        return detect_file(detector, path, gsd_mm)
+    return search_image(detector, image, gsd_mm).boxes
 
 
 def detect_views(detector: Detector, data: Path, views: Sequence[View]) -> dict[str, Floats]:
@@ -76,9 +94,37 @@ def agreement(views: Sequence[View], found: dict[str, Floats], iou: float) -> Ag
     return Agreement(labelled, boxed, matched)
 
 
+def at_points(detector: Detector, pictures: Sequence[SitePicture]) -> Agreement:
+    """Against people's points, at the site's own distance."""
+    found = [detect_file(detector, each.path, each.gsd_mm) for each in pictures]
+    return paired_centres(pictures, found)
+
+
+def paired_centres(pictures: Sequence[SitePicture], found: Sequence[Floats]) -> Agreement:
+    """Pairs the centres of boxes with points, one to one, in as many pairs as can be made."""
+    matched = 0
+    for picture, boxes in zip(pictures, found, strict=True):
+        apart_mm = cdist(centres(boxes), picture.points.reshape(-1, 2)) * picture.gsd_mm
+        near = apart_mm <= PAIRED_WITHIN_MM[picture.site]
+        matched += int(near[linear_sum_assignment(near, maximize=True)].sum())
+    return Agreement(sum(len(each.points) for each in pictures), sum(map(len, found)), matched)
+
+
 def by_set(views: Sequence[View]) -> dict[str, list[View]]:
     sets = sorted({view.file.split("/")[0] for view in views})
     return {name: [view for view in views if view.file.startswith(name)] for name in sets}
+
+
+def unseen_sites(data: Path) -> dict[str, list[SitePicture]]:
+    """The pictures with people's points, and those with no panicles, by site."""
+    pictures = [p for p in site_pictures(data, "unseen") if len(p.points) or p.panicles == "no"]
+    return {each.site: [p for p in pictures if p.site == each.site] for each in pictures}
+
+
+def per_m2(detector: Detector, pictures: Sequence[SitePicture]) -> float:
+    found = [search_file(detector, each.path, each.gsd_mm) for each in pictures]
+    area_m2 = sum(f.imaged_px * p.gsd_mm**2 / 1e6 for f, p in zip(found, pictures, strict=True))
+    return sum(len(each.boxes) for each in found) / area_m2
 
 
 def held_out_scores(detector: Detector, data: Path) -> dict[str, float]:

@@ -1,7 +1,7 @@
-"""Rebuilds the shipped detector: python -m qgis_panicle_plugin.training.recipe DATA WORK
+"""Rebuilds the small detector: python -m recipes.small DATA WORK
 
 DATA holds the public sets of docs/detector.md. WORK gets the checkpoints, from which an
-interrupted run goes on, and at last rice-detector.onnx.
+interrupted run goes on, and at last rice-small.onnx.
 """
 
 import sys
@@ -9,14 +9,15 @@ from pathlib import Path
 
 import torch
 
-from ..detection.card import Architecture
-from ..detection.devices import choose_device
-from ..networks.network import Network
-from .batches import Crops, Schedule
+from qgis_panicle_plugin.detection.card import Architecture
+from qgis_panicle_plugin.detection.devices import choose_device
+from qgis_panicle_plugin.networks.network import Network
+from qgis_panicle_plugin.training.batches import Crops, Schedule
+from qgis_panicle_plugin.training.trainer import LOSSES, Trainer, load_checkpoint, progress_of
+
+from ..self_labels import CROP_SCORE, STRICT_CROP_SCORE, Teacher
 from .curriculum import Curriculum
 from .release import release
-from .self_labels import CROP_SCORE, STRICT_CROP_SCORE, Teacher
-from .trainer import LOSSES, Trainer, load_checkpoint, progress_of
 
 GSD_MM = 2.5
 DESIGN = Architecture(width=0.5)
@@ -47,4 +48,4 @@ def train_rounds(data: Path, work: Path) -> Network:
 
 if __name__ == "__main__":
     data, work = map(Path, sys.argv[1:])
-    print(release(train_rounds(data, work), GSD_MM, data, work / "rice-detector.onnx"))
+    print(release(train_rounds(data, work), GSD_MM, data, work / "rice-small.onnx"))

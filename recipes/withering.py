@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..simulation.canopy import pixels_by_label
-from .scenes import BACKGROUND, Scene
+from qgis_panicle_plugin.simulation.canopy import pixels_by_label
+from qgis_panicle_plugin.training.scenes import BACKGROUND, Scene
 
 # Red and blue as shares of green: yellowing, yellow, straw and bleached.
 TINTS = np.array([(0.92, 0.5), (1.0, 0.4), (1.1, 0.72), (1.02, 0.88)], np.float32)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..simulation.canopy import GSD_MM, VISIBLE_MM2, pixels_by_label
-from ..simulation.look import Look
-from .scenes import BOXED, UNBOXED, Scene, sample_points
+from qgis_panicle_plugin.arrays import Floats, Image
+from qgis_panicle_plugin.simulation.canopy import GSD_MM, VISIBLE_MM2, pixels_by_label
+from qgis_panicle_plugin.simulation.look import Look
+from qgis_panicle_plugin.training.scenes import BOXED, UNBOXED, Scene, sample_points
 
 
 def cut_outs(scenes: Sequence[Scene]) -> list[Image]:

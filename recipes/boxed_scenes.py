@@ -6,11 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Flags, Floats, Image
-from ..simulation.canopy import pixels_by_label
+from qgis_panicle_plugin.arrays import Flags, Floats, Image
+from qgis_panicle_plugin.simulation.canopy import pixels_by_label
+from qgis_panicle_plugin.training.scenes import BOXED, UNBOXED, UNKNOWN, Scene, sample_points
+
 from . import public_rice
 from .model_labels import View, boxes_of
-from .scenes import BOXED, UNBOXED, UNKNOWN, Scene, sample_points
 
 PANICLE_RADIUS_MM = 7
 CONTEXT_MM = 60

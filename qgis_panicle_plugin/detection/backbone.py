@@ -1,0 +1,84 @@
+"""Finds DINOv2's published weights, or fetches them once, and checks their hash."""
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+import safetensors.numpy
+from platformdirs import user_data_path
+
+from ..arrays import Floats
+from ..errors import PanicleError
+from ..options import BACKBONE_FILE, BACKBONE_VARIABLE
+from ..progress import log
+
+REPOSITORY = "facebook/dinov2-small"
+REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+URL = f"https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{BACKBONE_FILE}"
+# A detector's graph takes each weight as an input with this before its published name.
+INPUT_PREFIX = "backbone."
+
+
+def published_weights(folder: str | None = None) -> dict[str, Floats]:
+    """The weights by name, from the user's `folder`, or else from where Panicle keeps them."""
+    content = _checked(Path(folder)) if folder else _kept()
+    if content is None:
+        raise PanicleError(
+            f"{folder} does not hold the detector's backbone, or holds a damaged or different "
+            f"one. Download {URL} into that folder."
+        )
+    return safetensors.numpy.load(content)
+
+
+def kept_folder() -> Path:
+    named = os.environ.get(BACKBONE_VARIABLE)
+    return Path(named) if named else user_data_path("panicle", appauthor=False) / "dinov2-small"
+
+
+def _checked(folder: Path) -> bytes | None:
+    path = folder if folder.is_file() else folder / BACKBONE_FILE
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        sound = hashlib.file_digest(file, "sha256").hexdigest() == SHA256
+    return path.read_bytes() if sound else None
+
+
+def _kept() -> bytes:
+    folder = kept_folder()
+    if content := _checked(folder):
+        return content
+    log.info(
+        "Fetching the detector's backbone, %s (88 MB), into %s. This is done once.",
+        REPOSITORY,
+        folder,
+    )
+    remedy = (
+        f"Check the connection and the proxy. Or download {URL} on another computer, and put it "
+        f"into {folder}, or name its folder with --backbone."
+    )
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    if not sys.stderr.isatty():
+        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(
+            REPOSITORY,
+            BACKBONE_FILE,
+            revision=REVISION,
+            local_dir=folder,
+            token=False,
+            force_download=(folder / BACKBONE_FILE).exists(),
+        )
+    # Its errors come from several HTTP libraries, and share no narrower class.
+    except Exception as error:
+        cause = str(error.__cause__ or error).splitlines()[0]
+        raise PanicleError(
+            f"The detector's backbone could not be fetched ({cause}). {remedy}"
+        ) from error
+    if content := _checked(folder):
+        return content
+    raise PanicleError(f"The backbone that was fetched is not the published one. {remedy}")

@@ -1,0 +1,138 @@
+"""Measures the detail that a picture really holds, whatever its pixel size claims.
+
+A canopy is full of edges, so a sharp picture of one keeps its contrast down to a few pixels. Blur
+and enlarging cut that off early. A doubled picture has an echo, which its cepstrum shows.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ..arrays import Flags, Floats, Image
+
+CELL_MM = 190
+# Each cell is measured in a square window of this many pixels of this size: 29 cm.
+PIXEL_MM, WINDOW_PX = 2.25, 128
+DIRECTIONS = 6
+WAVELENGTHS_MM = np.geomspace(96, 5, 18)
+# Detail ends where the contrast in an octave has fallen to this share of the strongest octave's.
+FADED = 0.04
+# The sizes of blocks that are looked for, how regular they must be, and the detail that they hold
+# for their size, which is what smoother enlarging measures.
+BLOCKS_MM, LEAST_BEAT, BLOCK_DETAIL = 1 / np.linspace(1 / 24, 1 / 6, 100), 0.25, 0.82
+# Echoes nearer than this are blur, and further ones leave too little of a window overlapping.
+ECHO_MM = (11, 130)
+# Smooth ground, such as water, says nothing of sharpness. Full weight needs this much contrast.
+FULL_CONTRAST = 0.12
+
+
+def measure_cells(image: Image, valid: Flags, pixel_mm: Floats, halo_px: int) -> Floats:
+    """The cells that fill a tile's core, as rows of (x0, y0, x1, y1, detail, doubling, weight)."""
+    core_px = len(image) - 2 * halo_px
+    across = max(1, round(core_px * max(pixel_mm) / CELL_MM))
+    side = core_px / across
+    corners = halo_px + side * np.indices((across, across)).reshape(2, -1).T
+    measures = _measure(image, valid, pixel_mm, corners + side / 2).round(2)
+    return np.hstack([corners, corners + side, measures])[measures[:, 2] > 0]
+
+
+def _measure(image: Image, valid: Flags, pixel_mm: Floats, centres_px: Floats) -> Floats:
+    """For the window around each (x, y): its detail in mm, its echo, and a weight from 0 to 1."""
+    zoom = np.divide(pixel_mm, PIXEL_MM)
+    size = np.maximum(1, image.shape[1::-1] * zoom).round().astype(int).tolist()
+    method = cv2.INTER_AREA if zoom.min() < 1 else cv2.INTER_CUBIC
+    grey, shown = (
+        np.pad(cv2.resize(each.astype(np.float32), size, interpolation=method), WINDOW_PX)
+        for each in (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), valid)
+    )
+    corners = (centres_px * zoom + WINDOW_PX / 2).round().astype(int)
+    windows = [np.s_[y : y + WINDOW_PX, x : x + WINDOW_PX] for x, y in corners]
+    return np.array([_window(grey[each], shown[each] > 0.99) for each in windows]).reshape(-1, 3)
+
+
+def _window(grey: Floats, shown: Flags) -> tuple[float, float, float]:
+    taper = _taper()
+    if not shown.all():
+        # A hard edge to the imagery would pass for detail.
+        inland = cv2.distanceTransform(shown.astype(np.uint8), cv2.DIST_L2, 3)
+        taper = taper * np.sin((inland / 16).clip(0, 1) * np.pi / 2) ** 2
+    share = float((taper**2).sum() / (_taper() ** 2).sum())
+    if share < 0.05:
+        return 0, 0, 0
+    mean = np.average(grey, weights=taper)
+    power = np.abs(np.fft.rfft2((grey - mean) * taper)) ** 2
+    contrast = np.sqrt(np.average((grey - mean) ** 2, weights=taper)) / max(mean, 1)
+    if not power.any():
+        return 0, 0, 0
+    detail_mm = max(_detail_mm(power), _block_mm(grey, taper), _block_mm(grey.T, taper.T))
+    return detail_mm, _echo(power), share**2 * min(1, contrast / FULL_CONTRAST) ** 2
+
+
+def _detail_mm(power: Floats) -> float:
+    """Half the wavelength at which contrast fades, in the direction in which it fades first."""
+    bands = _bands() @ power.ravel()
+    fading = np.log(bands / bands.max(1, keepdims=True) / FADED + 1e-9)
+    ends = []
+    for curve in fading:
+        beyond = np.flatnonzero((curve < 0) & (np.arange(len(curve)) > curve.argmax()))
+        if not beyond.size:
+            ends.append(WAVELENGTHS_MM[-1])
+            continue
+        pair = [beyond[0], beyond[0] - 1]
+        ends.append(np.interp(0, curve[pair], WAVELENGTHS_MM[pair]))
+    return float(max(ends)) / 2
+
+
+def _block_mm(grey: Floats, taper: Floats) -> float:
+    """The detail left by enlarging to the nearest pixel, whose steps pass for sharpness; or 0.
+
+    All of the change along the rows then comes at regular steps.
+    """
+    change = (np.diff(grey) ** 2 * taper[:, 1:] ** 2).sum(0)
+    beats = np.abs(_beats() @ change) / max(change.sum(), 1e-9)
+    # One straight edge beats at every size alike.
+    beats -= np.median(beats)
+    return float(BLOCKS_MM[beats.argmax()]) * BLOCK_DETAIL if beats.max() > LEAST_BEAT else 0
+
+
+def _echo(power: Floats) -> float:
+    """The strength of a shifted copy of the picture, from 0 for none to about 1 for an equal."""
+    level = np.log(power + power.mean() * 1e-9)
+    ripple = level - cv2.GaussianBlur(level, (0, 0), 6)
+    frequency, _ = _frequencies()
+    # Finer waves than these are mostly noise, in which there is no echo.
+    heard = ((frequency > 1 / 100) & (frequency < 1 / 11)).astype(float)
+    cepstrum = np.fft.irfft2(ripple * heard) / np.fft.irfft2(heard)[0, 0]
+    shifts = np.fft.fftfreq(WINDOW_PX) * WINDOW_PX * PIXEL_MM
+    apart = np.hypot(shifts, shifts[:, None])
+    return float(cepstrum[(apart > ECHO_MM[0]) & (apart < ECHO_MM[1])].max())
+
+
+@cache
+def _taper() -> Floats:
+    side = np.sqrt(np.hanning(WINDOW_PX))
+    return np.outer(side, side)
+
+
+@cache
+def _beats() -> Floats:
+    return np.exp(2j * np.pi * np.arange(WINDOW_PX - 1) * PIXEL_MM / BLOCKS_MM[:, None])
+
+
+@cache
+def _frequencies() -> tuple[Floats, Floats]:
+    """Each wave's cycles per mm, and its direction."""
+    down, across = np.fft.fftfreq(WINDOW_PX, PIXEL_MM), np.fft.rfftfreq(WINDOW_PX, PIXEL_MM)
+    return np.hypot(down[:, None], across), np.arctan2(down[:, None], across)
+
+
+@cache
+def _bands() -> Floats:
+    """The weights that sum a power spectrum into (direction, wavelength), as power per octave."""
+    frequency, angle = (each.ravel() for each in _frequencies())
+    octaves = np.log2(frequency * WAVELENGTHS_MM[:, None] + 1e-9)
+    turned = angle - np.arange(DIRECTIONS)[:, None] * np.pi / DIRECTIONS
+    weights = np.cos(turned)[:, None] ** 12 * np.exp(-((octaves / 0.22) ** 2))
+    per_octave = weights / weights.sum(2, keepdims=True) / WAVELENGTHS_MM[:, None] ** 2
+    return per_octave.astype(np.float32)

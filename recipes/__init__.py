@@ -1,0 +1,1 @@
+"""Rebuilds the shipped models. Not part of the plugin."""

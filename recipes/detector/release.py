@@ -1,0 +1,76 @@
+"""Makes the default detector's file from trained weights: its threshold, limits and credits."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from qgis_panicle_plugin.arrays import Floats
+from qgis_panicle_plugin.detection.card import DetectorCard
+from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.networks.network import Network
+from qgis_panicle_plugin.networks.onnx_file import export_network, save_detector
+from qgis_panicle_plugin.options import DetectionOptions
+
+from .. import credits, scoring
+from ..model_labels import read_views
+from .rounds import CARD
+
+THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
+# Chosen on the validation pictures, where F1 hardly changes from 0.25 to 0.35.
+OVERLAP, CONTAINMENT = 0.3, 0.65
+# From the table of benchmarks/limits.py.
+COARSEST_MM, COARSEST_DETAIL_MM = 5, 7
+TRAINING_DATA = (
+    credits.BACKBONE,
+    *credits.RICE,
+    *credits.SITES,
+    "All boxes on rice are model-labelled",
+    credits.WHEAT,
+    credits.NOT_RICE,
+    "Simulated canopies drawn by Panicle, and real panicles pasted among other sites' leaves",
+)
+
+
+def release(network: Network, data: Path, path: Path) -> DetectorCard:
+    """The threshold is the one whose worst count is best, of the validation sites and views."""
+    graph = export_network(network)
+    draft = replace(CARD, overlap=OVERLAP, containment=CONTAINMENT)
+    save_detector(graph, draft, path)
+    detector = DetectorFile(DetectionOptions(detector=str(path), device="cpu")).load()
+    sites = {n: p for n, p in scoring.unseen_sites(data).items() if n in scoring.PAIRED_WITHIN_MM}
+    at_sites = {
+        name: [scoring.detect_file(detector, each.path, each.gsd_mm) for each in pictures]
+        for name, pictures in sites.items()
+    }
+    views = read_views("validation")
+    in_views = scoring.detect_views(detector, data, views)
+
+    def agreements(threshold: float) -> dict[str, scoring.Agreement]:
+        def kept(boxes: Floats) -> Floats:
+            return boxes[boxes[:, 4] >= threshold]
+
+        found = {file: kept(boxes) for file, boxes in in_views.items()}
+        return {
+            **{n: scoring.paired_centres(sites[n], list(map(kept, at_sites[n]))) for n in sites},
+            **{n: scoring.agreement(own, found, 0.3) for n, own in scoring.by_set(views).items()},
+        }
+
+    threshold = min(
+        THRESHOLDS, key=lambda t: max(abs(a.count_error) for a in agreements(t).values())
+    )
+    chosen = agreements(threshold)
+    card = replace(
+        draft,
+        threshold=float(threshold),
+        coarsest_mm=COARSEST_MM,
+        coarsest_detail_mm=COARSEST_DETAIL_MM,
+        training_data=TRAINING_DATA,
+        scores={
+            f"validation_{name}_{score}": round(getattr(chosen[name], score), 3)
+            for name in sites
+            for score in ("f1", "count_error")
+        },
+    )
+    save_detector(graph, card, path)
+    return card

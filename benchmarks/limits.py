@@ -19,12 +19,9 @@ from recipes import public_rice, scoring, spoiling
 data, split = Path(sys.argv[1]), sys.argv[2]
 detector = DetectorFile(DetectionOptions(*sys.argv[3:], device="cpu")).load()
 SPOILT = {
-    **{
-        f"Pixels of {mm} mm, enlarged": partial(spoiling.enlarged, true_mm=mm)
-        for mm in (5, 6, 8, 10)
-    },
+    **{f"Pixels of {mm} mm, enlarged": partial(spoiling.enlarged, true_mm=mm) for mm in (5, 8, 10)},
     "Pixels of 10 mm, as blocks": partial(spoiling.enlarged, true_mm=10, method=cv2.INTER_NEAREST),
-    **{f"Blur of {mm} mm": partial(spoiling.blurred, sigma_mm=mm) for mm in (2, 3, 4, 6)},
+    **{f"Blur of {mm} mm": partial(spoiling.blurred, sigma_mm=mm) for mm in (2, 4, 6)},
     **{f"Smear of {mm} mm": partial(spoiling.smeared, length_mm=mm) for mm in (10, 20)},
     **{f"Doubled by {mm} mm": partial(spoiling.doubled, shift_mm=mm) for mm in (15, 60)},
     "A quarter doubled by 40 mm": partial(spoiling.doubled, shift_mm=40, share=0.25),

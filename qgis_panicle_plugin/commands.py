@@ -41,7 +41,7 @@ class Command:
     groups: dict[str, type[Options]] = field(default_factory=dict)
 
 
-ORTHO_HELP = "A colour orthomosaic taken straight down, with pixels of 5 mm or finer."
+ORTHO_HELP = "A colour orthomosaic taken straight down, with pixels of 4.5 mm or finer."
 PLOTS_HELP = "The outlines of the plots, in any CRS. All their fields are kept."
 POINTS_HELP = "One point for each panicle."
 TABLE_HELP = "A layer or a table with a density field, in panicles per m²."

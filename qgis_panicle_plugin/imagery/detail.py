@@ -71,7 +71,8 @@ def _window(grey: Floats, shown: Flags) -> tuple[float, float, float]:
 
 def _detail_mm(power: Floats) -> float:
     """Half the wavelength at which contrast fades, in the direction in which it fades first."""
-    bands = _bands() @ power.ravel()
+    # Not through BLAS, whose waiting threads would take cores from the network.
+    bands = np.einsum("dwf,f", _bands(), power.ravel().astype(np.float32))
     fading = np.log(bands / bands.max(1, keepdims=True) / FADED + 1e-9)
     ends = []
     for curve in fading:
@@ -90,7 +91,7 @@ def _block_mm(grey: Floats, taper: Floats) -> float:
     All of the change along the rows then comes at regular steps.
     """
     change = (np.diff(grey) ** 2 * taper[:, 1:] ** 2).sum(0)
-    beats = np.abs(_beats() @ change) / max(change.sum(), 1e-9)
+    beats = np.abs(np.einsum("bx,x", _beats(), change)) / max(change.sum(), 1e-9)
     # One straight edge beats at every size alike.
     beats -= np.median(beats)
     return float(BLOCKS_MM[beats.argmax()]) * BLOCK_DETAIL if beats.max() > LEAST_BEAT else 0

@@ -9,7 +9,7 @@ STILL_HEADING = "no yield: still heading, fly again in a week"
 # A leafy canopy gives a few false boxes, and the thinnest headed crop measured gives over 30.
 LEAST_HEADED_PER_M2 = 20
 # Panicles that are still emerging are both few and small: their boxes cover little of the ground.
-LEAST_HEADED_COVER = 0.07
+LEAST_HEADED_COVER = 0.09
 
 
 def heading_notes(density: Floats, size_cm: Floats, by_camera: bool) -> list[str]:

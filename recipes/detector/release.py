@@ -20,7 +20,7 @@ THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
 # Chosen on the validation pictures, where F1 hardly changes from 0.25 to 0.35.
 OVERLAP, CONTAINMENT = 0.3, 0.65
 # From the table of benchmarks/limits.py.
-COARSEST_MM, COARSEST_DETAIL_MM = 5, 7
+COARSEST_MM, COARSEST_DETAIL_MM = 4.5, 5.5
 TRAINING_DATA = (
     credits.BACKBONE,
     *credits.RICE,

@@ -1,4 +1,4 @@
-"""Adapts the shipped detector to wheat with about 200 labels: fine_tuning.py DATA WORK"""
+"""Adapts the small detector to wheat with about 200 labels: fine_tuning.py DATA WORK"""
 
 import shutil
 import subprocess
@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 from harness import PANICLE, measure
+
+from qgis_panicle_plugin.shipped import SMALL_DETECTOR
 
 LABELS, SCALE = 200, "--gsd-mm=2"
 
@@ -18,9 +20,11 @@ for labels in sorted((wheat / "labels/train").glob("*.txt")):
         total += count
         for file in (labels, wheat / "images/train" / f"{labels.stem}.jpg"):
             shutil.copyfile(file, few / file.name)
+small = "--detector", SMALL_DETECTOR
 detector = work / "wheat.onnx"
 outputs = "-o", detector, "--report", work / "wheat.html", "--overwrite"
-print(f"{total} labels: {measure(*PANICLE, 'train-detector', few, SCALE, *outputs)}", flush=True)
-for chosen in ((), ("--detector", detector)):
+cost = measure(*PANICLE, "train-detector", few, SCALE, *small, *outputs)
+print(f"{total} labels: {cost}", flush=True)
+for chosen in (small, ("--detector", detector)):
     test = "evaluate", wheat / "images/test", SCALE, *chosen
     subprocess.run([sys.executable, "-P", *PANICLE, *test], check=True)

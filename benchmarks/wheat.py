@@ -1,5 +1,6 @@
-"""Trains one network from nothing on wheat, and scores it: wheat.py DATA NETWORK WIDTH STEPS
+"""Trains one network on wheat, and scores it: wheat.py DATA NETWORK WIDTH STEPS
 
+NETWORK starts from nothing, unless it is fine_tune, which goes on from the default detector.
 It is `panicle train-detector` and `panicle evaluate`, without the detector file between them.
 """
 
@@ -17,7 +18,7 @@ from qgis_panicle_plugin.options import DetectionOptions, ImageryOptions, Traini
 from qgis_panicle_plugin.shipped import SMALL_DETECTOR
 from qgis_panicle_plugin.training.adaptation import adapt
 
-# Nominal: the pictures are used at their own size.
+# Nominal: the pictures are used at their own size, or at four fifths of it by the default detector.
 GSD_MM = 1.0
 
 if __name__ == "__main__":
@@ -26,19 +27,17 @@ if __name__ == "__main__":
         read_folder(Path(data, "wheat/images", split), None, ImageryOptions(GSD_MM), None)
         for split in ("train", "val", "test")
     )
+    pretrained = name == "fine_tune"
+    gsd_mm, tile_px, halo_px = (1.25, 576, 32) if pretrained else (GSD_MM, 768, 64)
     options = TrainingOptions(
-        10_000, name, steps=int(steps), detector_gsd_mm=GSD_MM, width=float(width)
+        10_000, name, steps=int(steps), detector_gsd_mm=gsd_mm, width=float(width)
     )
+    base = DetectorFile(DetectionOptions(None if pretrained else str(SMALL_DETECTOR)))
     with tempfile.TemporaryDirectory() as folder:
-        network, card = adapt(
-            DetectorFile(DetectionOptions(str(SMALL_DETECTOR))),
-            train,
-            options,
-            Path(folder, "losses"),
-        )
+        network, card = adapt(base, train, options, Path(folder, "losses"))
+    # A picture fills one tile, and ears overlap more than panicles do.
+    card = replace(card, tile_px=tile_px, halo_px=halo_px, overlap=0.5, containment=0.9)
     device = choose_device("auto")
-    detector = Detector(
-        replace(card, tile_px=768), TorchRunner(network, device, device != "cpu", 1)
-    )
+    detector = Detector(card, TorchRunner(network, device, device != "cpu", 1))
     detector = detector.down_to(unbiased_threshold(compare(detector, val)))
     print(f"{name}, {steps} steps: {score(compare(detector, test)).describe()}")

@@ -282,7 +282,7 @@ class QualityOptions(Options):
         Spec(
             "choice",
             "Blurred or doubled imagery",
-            "Such imagery gives counts that are more than 10% off. With count, they are given "
+            "Such imagery may give counts that are over 10% off. With count, they are given "
             "anyway, and marked in the status field.",
             choices=("withhold", "count"),
         ),

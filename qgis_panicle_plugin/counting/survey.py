@@ -92,6 +92,7 @@ class Survey:
         writer = PanicleWriter(path, mosaic, names.type, as_boxes)
         with self._search(mosaic, file) as (search_tiles, device):
             imagery = f"{Path(mosaic.name).name}, with {max(mosaic.pixel_mm):.2f} mm pixels"
+            imagery += ", taken for linear reflectance" * mosaic.bands.linear
             facts = {"Orthomosaic": imagery, "Detector": file.card.describe(), "Device": device}
             for name, fact in facts.items():
                 log.info("%s: %s", name, fact)

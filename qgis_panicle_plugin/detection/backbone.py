@@ -23,6 +23,8 @@ INPUT_PREFIX = "backbone."
 
 def published_weights(folder: str | None = None) -> dict[str, Floats]:
     """The weights by name, from the user's `folder`, or else from where Panicle keeps them."""
+    if folder and not Path(folder).exists():
+        raise PanicleError(f"{folder} does not exist. Check the path given with --backbone.")
     content = _checked(Path(folder)) if folder else _kept()
     if content is None:
         raise PanicleError(

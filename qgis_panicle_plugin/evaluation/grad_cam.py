@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from ..arrays import Floats, Image
 from ..detection.tiles import Tiling
+from ..networks.necks import head_levels
 from ..networks.network import Network
 
 
@@ -38,6 +39,6 @@ def _core_levels(network: Network, image: Image, tiling: Tiling) -> list[torch.T
     """The neck's features in the core of the tile at the image's top left."""
     backbone, neck, _ = network.model
     tile = torch.from_numpy(image[: tiling.tile_px, : tiling.tile_px]).permute(2, 0, 1)[None] / 255
-    halos = [tiling.halo_px // stride for stride in map(int, network.stride)]
+    halos = [tiling.halo_px >> level for level in head_levels(network.design)]
     levels = zip(neck(backbone(tile)), halos, strict=True)
     return [level[..., halo:-halo, halo:-halo] for level, halo in levels]

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Flags, Floats, Image
+from .far_echo import far_echo
 
 CELL_MM = 190
 # Each cell is measured in a square window of this many pixels of this size: 29 cm.
@@ -21,7 +22,7 @@ FADED = 0.04
 # The sizes of blocks that are looked for, how regular they must be, and the detail that they hold
 # for their size, which is what smoother enlarging measures.
 BLOCKS_MM, LEAST_BEAT, BLOCK_DETAIL = 1 / np.linspace(1 / 24, 1 / 6, 100), 0.25, 0.82
-# Echoes nearer than this are blur, and further ones leave too little of a window overlapping.
+# Echoes nearer than this are blur, and further ones are left to `far_echo`.
 ECHO_MM = (11, 130)
 # Smooth ground, such as water, says nothing of sharpness. Full weight needs this much contrast.
 FULL_CONTRAST = 0.12
@@ -42,16 +43,18 @@ def _measure(image: Image, valid: Flags, pixel_mm: Floats, centres_px: Floats) -
     zoom = np.divide(pixel_mm, PIXEL_MM)
     size = np.maximum(1, image.shape[1::-1] * zoom).round().astype(int).tolist()
     method = cv2.INTER_AREA if zoom.min() < 1 else cv2.INTER_CUBIC
-    grey, shown = (
-        np.pad(cv2.resize(each.astype(np.float32), size, interpolation=method), WINDOW_PX)
+    grey, share = (
+        cv2.resize(each.astype(np.float32), size, interpolation=method)
         for each in (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), valid)
     )
+    shown = share > 0.99
+    layers = [np.pad(each, WINDOW_PX) for each in (grey, shown, far_echo(grey, shown, PIXEL_MM))]
     corners = (centres_px * zoom + WINDOW_PX / 2).round().astype(int)
     windows = [np.s_[y : y + WINDOW_PX, x : x + WINDOW_PX] for x, y in corners]
-    return np.array([_window(grey[each], shown[each] > 0.99) for each in windows]).reshape(-1, 3)
+    return np.array([_window(*(layer[each] for layer in layers)) for each in windows])
 
 
-def _window(grey: Floats, shown: Flags) -> tuple[float, float, float]:
+def _window(grey: Floats, shown: Flags, echoes: Floats) -> tuple[float, float, float]:
     taper = _taper()
     if not shown.all():
         # A hard edge to the imagery would pass for detail.
@@ -65,8 +68,9 @@ def _window(grey: Floats, shown: Flags) -> tuple[float, float, float]:
     contrast = np.sqrt(np.average((grey - mean) ** 2, weights=taper)) / max(mean, 1)
     if not power.any():
         return 0, 0, 0
-    detail_mm = max(_detail_mm(power), _block_mm(grey, taper), _block_mm(grey.T, taper.T))
-    return detail_mm, _echo(power), share**2 * min(1, contrast / FULL_CONTRAST) ** 2
+    detail_mm = max(_detail_mm(power), _block_mm(grey, taper))
+    doubling = max(_echo(power), float(np.average(echoes, weights=taper**2)))
+    return detail_mm, doubling, share**2 * min(1, contrast / FULL_CONTRAST) ** 2
 
 
 def _detail_mm(power: Floats) -> float:
@@ -88,12 +92,16 @@ def _detail_mm(power: Floats) -> float:
 def _block_mm(grey: Floats, taper: Floats) -> float:
     """The detail left by enlarging to the nearest pixel, whose steps pass for sharpness; or 0.
 
-    All of the change along the rows then comes at regular steps.
+    All of the change then comes at regular steps, both along the rows and down the columns.
     """
-    change = (np.diff(grey) ** 2 * taper[:, 1:] ** 2).sum(0)
-    beats = np.abs(np.einsum("bx,x", _beats(), change)) / max(change.sum(), 1e-9)
-    # One straight edge beats at every size alike.
-    beats -= np.median(beats)
+
+    def regularity(values: Floats, weights: Floats) -> Floats:
+        change = (np.diff(values) ** 2 * weights[:, 1:] ** 2).sum(0)
+        beats = np.abs(np.einsum("bx,x", _beats(), change)) / max(change.sum(), 1e-9)
+        # One straight edge beats at every size alike.
+        return beats - np.median(beats)
+
+    beats = np.minimum(regularity(grey, taper), regularity(grey.T, taper.T))
     return float(BLOCKS_MM[beats.argmax()]) * BLOCK_DETAIL if beats.max() > LEAST_BEAT else 0
 
 

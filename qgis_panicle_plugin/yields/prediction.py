@@ -57,7 +57,10 @@ class YieldPredictor:
         """The plots with the columns of their count, their yields, and their status."""
         model, options, columns = self._model, self._options, dict(counts)
         calibrations = {}
-        unripe = heading_notes(density, self._size_cm(counts), by_camera)
+        size_cm = self._size_cm(counts)
+        if by_camera and np.isnan(size_cm).all():
+            log.warning("Without panicle sizes, plots that are still heading cannot be told.")
+        unripe = heading_notes(density, size_cm, by_camera)
         notes = [[*own, note] if note else own for own, note in zip(notes, unripe, strict=True)]
         # Nor may such plots calibrate the others: their hand counts are of a later day.
         density = np.where(np.equal(unripe, ""), density, np.nan)

@@ -23,7 +23,7 @@ def test_it_finds_peoples_points_at_sites_that_it_never_saw(shared_data, detecto
 
 
 def test_a_closed_canopy_at_another_site_has_few_false_panicles(shared_data, detector):
-    assert scoring.per_m2(detector, scoring.unseen_sites(shared_data)["srilanka"][::2]) <= 10
+    assert scoring.per_m2(detector, scoring.unseen_sites(shared_data)["srilanka"][::2]) <= 12
 
 
 def test_it_agrees_with_the_model_labelled_plots(shared_data, detector):

@@ -63,14 +63,16 @@ def test_half_precision_keeps_the_count(file, tiles):
 def test_a_bright_marker_leaves_the_count_around_it_alone(file, picture):
     detector = Detector(file.card, OpenVinoRunner(file.graph(), 512))
 
-    def around(image):
-        return (detector.find(image[None])[0][:, :2].max(1) > 210).sum()
-
-    plain = around(picture)
-    for colour in [(255, 0, 0), (0, 0, 255), (255, 0, 255), (0, 255, 255)]:
+    def around(colour):
         marked = picture.copy()
-        marked[:200, :200] = colour
-        assert around(marked) == pytest.approx(plain, rel=0.03), colour
+        if colour:
+            marked[:200, :200] = colour
+        return (detector.find(marked[None])[0][:, :2].max(1) > 210).sum()
+
+    # Levelling lets a marker this large tint the 20 cm beside it, which is most of this tile.
+    plain, within = around(None), 0.06 if file.card.pretrained else 0.03
+    for colour in [(255, 0, 0), (0, 0, 255), (255, 0, 255), (0, 255, 255)]:
+        assert around(colour) == pytest.approx(plain, rel=within), colour
 
 
 def test_a_batch_that_does_not_fit_is_retried_smaller(file, network, tiles):

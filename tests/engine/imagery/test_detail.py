@@ -40,7 +40,7 @@ def test_more_blur_measures_coarser_even_under_noise(canopy, spoil):
     assert slight < LIMIT_MM < much
 
 
-@pytest.mark.parametrize("shift_mm", [16, 30, 60, 90])
+@pytest.mark.parametrize("shift_mm", [16, 30, 60, 90, 144, 300])
 def test_a_doubled_picture_is_told_from_a_blurred_one(canopy, shift_mm):
     assert judged(spoiling.doubled(canopy, 2, shift_mm)).faults(LIMIT_MM) == [DOUBLED]
 
@@ -57,6 +57,14 @@ def test_a_doubled_picture_is_told_from_a_blurred_one(canopy, shift_mm):
 )
 def test_harmless_changes_are_no_fault(canopy, change):
     assert judged(change(canopy)).faults(LIMIT_MM) == [None]
+
+
+def test_straight_lines_do_not_pass_for_blocks(canopy):
+    """Such as the bars of a quadrat, or an irrigation pipe and its shadow."""
+    barred = canopy // 4
+    for left in (100, 170, 300, 390, 550):
+        barred[:, left : left + 11] = 255
+    assert judged(barred).detail_mm[0] < LIMIT_MM
 
 
 def test_the_edge_of_the_imagery_does_not_pass_for_detail(canopy):

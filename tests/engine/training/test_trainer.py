@@ -34,6 +34,7 @@ def test_each_network_learns_across_an_interruption(tmp_path, monkeypatch, name)
     train(lambda share: None)
     losses = np.genfromtxt(tmp_path / trainer.LOSSES, delimiter=",", names=True)
     assert losses["step"].tolist() == list(range(1, 61))
-    assert losses["dfl_loss"][30] < 0.9 * losses["dfl_loss"][0]
-    assert losses["dfl_loss"][-1] < 0.6 * losses["dfl_loss"][0]
+    total = losses["box_loss"] + losses["cls_loss"] + losses["dfl_loss"]
+    assert total[30] < 0.8 * total[0]
+    assert total[-1] < min(0.6 * total[0], 0.9 * total[30])
     assert not list(tmp_path.rglob("*.pt"))

@@ -15,7 +15,6 @@ from .scenes import BOXED, IN_BOX, UNBOXED, UNKNOWN, Scene
 # A panicle with less than this share inside a crop is neither a target nor background.
 KEPT_SHARE = 0.4
 REACH_PX = 400
-COARSEST_MM = 5
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,15 @@ class Source:
 
     Plants differ in size, and a canopy is nearer the camera than the ground that sets the scale.
     `open_panicles` differ from leaves by their grain alone. Shrunk and then coarsened as well, they
-    would teach that any tangle of thin leaves is a panicle.
+    would teach that any tangle of thin leaves is a panicle. `coarsening` is how many times
+    larger than the working pixels those of a crop may be made.
     """
 
     scenes: Sequence[Scene]
     weight: float
     zoom: tuple[float, float] = (0.72, 1.65)
     open_panicles: bool = False
+    coarsening: float = 2
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ def draw_crop(
             zoom = scene.gsd_mm / gsd_mm * enlarged
             part = _cut(scene, (right - left, bottom - top), zoom, rng)
             detail_mm = gsd_mm * zoom * (1 if scene.sharp else 2)
-            coarsest_mm = COARSEST_MM * (min(1, enlarged) if source.open_panicles else 1)
+            coarsest_mm = gsd_mm * source.coarsening
+            coarsest_mm *= min(1, enlarged) if source.open_panicles else 1
             taken = photograph(part.image, gsd_mm, (detail_mm, coarsest_mm), rng)
             image[top:bottom, left:right] = taken * _imaged(part.image)[..., None]
             mask[top:bottom, left:right] = part.mask

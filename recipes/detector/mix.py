@@ -14,6 +14,7 @@ from .material import Material
 from .restyling import greened, smoothed
 
 GSD_MM, CROP_PX = 1.5, 320
+COARSENING = 5 / GSD_MM
 # The indica of the masked photos is large already.
 INDICA_ZOOM, PLOT_ZOOM = (0.42, 1.15), (0.55, 1.35)
 # This share of each crop's parts is of an unheaded neighbour.
@@ -32,8 +33,14 @@ class Portion:
 
     def crops(self, material: Material) -> Iterator[Crop]:
         sources = [
-            Source(self.scenes, 1 - NEIGHBOURS, self.zoom, self.open_panicles),
-            Source(material.unheaded("crossgsd") + material.jointing, NEIGHBOURS, (0.6, 1.4)),
+            Source(self.scenes, 1 - NEIGHBOURS, self.zoom, self.open_panicles, COARSENING),
+            Source(
+                material.unheaded("crossgsd") + material.jointing,
+                NEIGHBOURS,
+                (0.6, 1.4),
+                False,
+                COARSENING,
+            ),
         ]
         for number in range(self.count):
             rng = np.random.default_rng([zlib.crc32(self.name.encode()), number])

@@ -22,7 +22,7 @@ def far_echo(grey: Floats, shown: Flags, pixel_mm: float) -> Floats:
     shift = _likeliest_shift(fine, pixel_mm)
 
     def match(step: Floats) -> Floats:
-        moves = (np.float32([[1, 0, x], [0, 1, y]]) for x, y in (step, -step))
+        moves = (np.array([[1, 0, x], [0, 1, y]], float) for x, y in (step, -step))
         return fine * sum(cv2.warpAffine(fine, move, fine.shape[::-1]) for move in moves) / 2
 
     # A straight edge matches itself at any shift along it, and a copy at just one.

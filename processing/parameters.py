@@ -7,6 +7,7 @@ from typing import Any
 from qgis.core import (
     QgsProcessing,
     QgsProcessingContext,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
@@ -72,7 +73,9 @@ def output_parameter(output: Output) -> QgsProcessingParameterDefinition:
     if output.kind == "file":
         suffix = output.suffixes[0]
         kinds = f"{suffix[1:].upper()} files (*{suffix})"
-        return QgsProcessingParameterFileDestination(*names, kinds, optional=optional)
+        return QgsProcessingParameterFileDestination(
+            *names, kinds, optional=optional, createByDefault=output.offered
+        )
     # The panicles that come with plots are always points.
     kind = _GEOMETRIES["points" if output.companion and output.kind == "panicles" else output.kind]
     return QgsProcessingParameterFeatureSink(*names, kind, optional=optional)
@@ -95,6 +98,8 @@ def option_parameter(
         # A frame of 25 by 25 cm is 0.0625 m², which two decimals would round by 4%.
         decimals = 4 if name.endswith("_m2") else 2 if kind == kinds.Double else 0
         parameter.setMetadata({"widget_wrapper": {"decimals": decimals}})
+    elif spec.kind == "switch":
+        parameter = QgsProcessingParameterBoolean(*names, **common)
     elif spec.choices:
         parameter = QgsProcessingParameterEnum(*names, list(spec.choices), **common)
         parameter.setUsesStaticStrings(True)
@@ -120,6 +125,8 @@ def value_of(
     context: QgsProcessingContext,
 ) -> object:
     """An option's value; None if it was left empty."""
+    if spec.kind == "switch":
+        return QgsProcessingParameters.parameterAsBoolean(parameter, values, context)
     if spec.kind == "columns":
         fields = values.get(parameter.name()) or []
         # qgis_process and models give several fields as one text.

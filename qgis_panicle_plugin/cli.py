@@ -78,6 +78,9 @@ def _add_output(parser: argparse.ArgumentParser, name: str, target: Output) -> N
 
 def _add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None:
     for name, spec, default in options.specs():
+        if spec.kind == "switch":
+            parser.add_argument(flag(name), action="store_true", help=_literal(spec.help))
+            continue
         usual = f" Default: {default}." if default is not None else ""
         parser.add_argument(
             flag(name),

@@ -1,8 +1,10 @@
 """The functions that the package exports. Each takes its command's options as keywords."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import geopandas as gpd
@@ -18,6 +20,7 @@ from ..commands.predict import PredictSettings
 from ..errors import PanicleError
 from ..ground import parse_crs
 from ..layers.layer import Layer, joined
+from ..layers.outputs import Drafts
 from ..results.panicles import Panicles
 from ..results.record import Record
 from ..results.result import Result
@@ -50,7 +53,12 @@ class Season:
 
 
 def detect(
-    ortho: Imagery, plots: LayerLike | None = None, *, transform: Any = None, **options: Any
+    ortho: Imagery,
+    plots: LayerLike | None = None,
+    *,
+    transform: Any = None,
+    save_detector: FilePath | None = None,
+    **options: Any,
 ) -> gpd.GeoDataFrame:
     """Finds the panicles in an orthomosaic, or only in its plots, and gives a point for each.
 
@@ -58,9 +66,9 @@ def detect(
     """
     settings, batches = _settings(DetectSettings, options), list[Layer]()
     layer = None if plots is None else _plots(plots, settings.text.encoding)
-    with notes_kept_until_done():
+    with notes_kept_until_done(), _detector_draft(save_detector, settings) as saved:
         raster = as_raster(ortho, transform, settings.imagery.crs)
-        detecting.detect(raster, layer, settings, batches.append)
+        detecting.detect(raster, layer, settings, batches.append, saved)
     return as_frame(joined(batches))
 
 
@@ -93,14 +101,19 @@ def predict(plots: LayerLike, **options: Any) -> pd.DataFrame:
 
 
 def estimate(
-    ortho: Imagery, plots: LayerLike, *, transform: Any = None, **options: Any
+    ortho: Imagery,
+    plots: LayerLike,
+    *,
+    transform: Any = None,
+    save_detector: FilePath | None = None,
+    **options: Any,
 ) -> Estimate:
     """Finds the panicles in each plot, and gives the plot its density and yield."""
     settings, batches = _settings(EstimateSettings, options), list[Layer]()
     layer = _plots(plots, settings.text.encoding)
-    with notes_kept_until_done():
+    with notes_kept_until_done(), _detector_draft(save_detector, settings) as saved:
         raster = as_raster(ortho, transform, settings.imagery.crs)
-        result = detecting.estimate(raster, layer, settings, batches.append)
+        result = detecting.estimate(raster, layer, settings, batches.append, saved)
     return Estimate(_plot_frame(result, plots), as_frame(joined(batches)), result.record)
 
 
@@ -165,6 +178,15 @@ def _settings(kind: type[SomeSettings], options: dict[str, Any]) -> SomeSettings
         elif not isinstance(value, str | int | float | None):
             raise PanicleError(f"{name} is a {type(value).__name__}. Give a number, text or path.")
     return kind.of(**plain)
+
+
+@contextmanager
+def _detector_draft(target: FilePath | None, settings: Settings) -> Iterator[Path | None]:
+    """Where to write a detector, which replaces any file at `target` if the work succeeds."""
+    if target is not None and Path(target).suffix.lower() != ".onnx":
+        raise PanicleError(f"{target} has the wrong suffix. End its name with .onnx.")
+    with Drafts(settings.option_files(), overwrite=True) as drafts:
+        yield None if target is None else drafts[Path(target)]
 
 
 def _plots(plots: LayerLike, encoding: str | None) -> Layer:

@@ -65,6 +65,7 @@ class Check(Command):
             "--save-detector",
             required=False,
             suffixes=(".onnx",),
+            offered=False,
         )
     )
     report: Path | None = declared(usual.REPORT)

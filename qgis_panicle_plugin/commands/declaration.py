@@ -38,7 +38,8 @@ class Output:
     """Something that a command writes.
 
     `layer` is its name in a GeoPackage. A `file` must end in one of `suffixes`. A `companion` that
-    is not given goes in or beside the main output, unless the switch `skipped_by` is on.
+    is not given goes in or beside the main output, unless the switch `skipped_by` is on. QGIS's
+    dialog starts with a temporary file for an optional `file` that is `offered`, and skips others.
     """
 
     kind: Literal["panicles", "polygons", "table", "raster", "file", "folder"]
@@ -51,6 +52,7 @@ class Output:
     suffixes: tuple[str, ...] = ()
     companion: bool = False
     skipped_by: str = ""
+    offered: bool = True
 
 
 def declared(file: Input | Output) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..options.counting import DateOptions, NamingOptions, ShapeOptions
-from ..options.detection import ClusterOptions, DetectionOptions
+from ..options.detection import ClusterOptions, DetectionOptions, QuickOptions
 from ..options.files import TextOptions
 from ..options.imagery import ImageryOptions
 from . import usual
@@ -17,6 +17,7 @@ from .declaration import Command, Output, Settings, declared, group
 class DetectSettings(Settings):
     shapes: ShapeOptions = group(ShapeOptions)
     detection: DetectionOptions = group(DetectionOptions)
+    teaching: QuickOptions = group(QuickOptions)
     imagery: ImageryOptions = group(ImageryOptions)
     naming: NamingOptions = group(NamingOptions)
     flight: DateOptions = group(DateOptions)
@@ -36,3 +37,4 @@ class Detect(DetectSettings, Command):
     output: Path = declared(
         Output("panicles", "The panicle points.", label="Panicles", layer="panicles")
     )
+    save_detector: Path | None = declared(usual.SAVED_DETECTOR)

@@ -12,7 +12,7 @@ from ..options.counting import (
     QualityOptions,
     SamplingOptions,
 )
-from ..options.detection import ClusterOptions, DetectionOptions
+from ..options.detection import ClusterOptions, DetectionOptions, QuickOptions
 from ..options.files import TextOptions
 from ..options.imagery import ImageryOptions
 from ..options.trials import DesignOptions
@@ -26,6 +26,7 @@ class EstimateSettings(Settings):
     counting: CountOptions = group(CountOptions)
     yields: YieldOptions = group(YieldOptions)
     detection: DetectionOptions = group(DetectionOptions)
+    teaching: QuickOptions = group(QuickOptions)
     imagery: ImageryOptions = group(ImageryOptions)
     naming: NamingOptions = group(NamingOptions)
     quality: QualityOptions = group(QualityOptions)
@@ -59,4 +60,5 @@ class Estimate(EstimateSettings, Command):
             suffixes=(".png",),
         )
     )
+    save_detector: Path | None = declared(usual.SAVED_DETECTOR)
     design: DesignOptions = group(DesignOptions)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..options.counting import QualityOptions
-from ..options.detection import ClusterOptions, DetectionOptions
+from ..options.detection import ClusterOptions, DetectionOptions, QuickOptions
 from ..options.field import FieldOptions, FieldYieldOptions
 from ..options.files import TextOptions
 from ..options.imagery import ImageryOptions
@@ -19,6 +19,7 @@ class FieldSettings(Settings):
     field: FieldOptions = group(FieldOptions)
     yields: FieldYieldOptions = group(FieldYieldOptions)
     detection: DetectionOptions = group(DetectionOptions)
+    teaching: QuickOptions = group(QuickOptions)
     imagery: ImageryOptions = group(ImageryOptions)
     quality: QualityOptions = group(QualityOptions)
     cluster: ClusterOptions = group(ClusterOptions)
@@ -88,3 +89,4 @@ class Field(FieldSettings, Command):
             suffixes=(".tif", ".tiff"),
         )
     )
+    save_detector: Path | None = declared(usual.SAVED_DETECTOR)

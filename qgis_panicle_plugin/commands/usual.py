@@ -53,6 +53,16 @@ REPORT = Output(
     required=False,
     suffixes=(".html", ".htm"),
 )
+SAVED_DETECTOR = Output(
+    "file",
+    "With --quick, also save the detector that did the counting, for use with --detector.",
+    "SAVE_DETECTOR",
+    "Taught detector",
+    "--save-detector",
+    required=False,
+    suffixes=(".onnx",),
+    offered=False,
+)
 TRAITS_HELP = (
     "Yield needs grains per panicle and thousand-grain weight: one value for all plots, the "
     "fields grains and tgw_g, or a variety field and a variety table. Without them it stays "

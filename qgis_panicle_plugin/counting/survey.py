@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import shapely
+from affine import Affine
 
 from ..arrays import Floats, Integers
 from ..detection.boxes import centres, sides_cm
@@ -120,6 +121,11 @@ class Survey:
             sampling=wanted.sampling if wanted else SamplingOptions(),
             found=self._found,
         )
+
+    @property
+    def to_map(self) -> Affine:
+        """From the pixels that it searches in to the map."""
+        return self._mosaic.grid.transform
 
     @property
     def _pixel_mm(self) -> float:

@@ -17,6 +17,7 @@ from affine import Affine
 
 from ..arrays import Flags, Floats, Integers
 from ..counting.cover import Cover
+from ..counting.random_points import points_in
 from ..counting.sampling import Draw, Sample, SampleEstimate
 from ..ground import mapped
 from ..imagery.tiles import Tile
@@ -86,7 +87,7 @@ class FieldSample(Sample):
         least_points = np.clip(POINTS // len(shapes), *POINTS_A_CELL)
         points = np.maximum(least_points, _shared_out(wanted, tiles))
         rng = np.random.default_rng(options.seed)
-        thrown = [_points_in(*each, rng) for each in zip(shapes, points, strict=True)]
+        thrown = [points_in(*each, rng) for each in zip(shapes, points, strict=True)]
         hits = np.split(on_imagery(np.vstack(thrown)), np.cumsum(points)[:-1])
         coverage = np.array([each.mean() for each in hits])
         numbers = _shared_out(wanted, tiles * coverage)
@@ -143,15 +144,6 @@ def _wanted_draws(tiles: Floats, area_m2: float, share: float | None) -> float |
 
 def _shared_out(draws: float, areas: Floats) -> Integers:
     return np.round(draws * areas / (areas.sum() or 1)).astype(int).clip(LEAST_DRAWS)
-
-
-def _points_in(shape: shapely.Geometry, number: int, rng: np.random.Generator) -> Floats:
-    """Points that are as likely to lie in any one place of a shape as in any other."""
-    triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(shape))
-    areas = shapely.area(triangles)
-    corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
-    chosen = corners[rng.choice(len(areas), number, p=areas / areas.sum())]
-    return np.einsum("nc,ncx->nx", rng.dirichlet(np.ones(3), number), chosen)
 
 
 def _draw(shape: shapely.Geometry, points: Floats, tile_px: int, to_map: Affine) -> Draw:

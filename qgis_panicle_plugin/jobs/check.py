@@ -27,6 +27,11 @@ def run(job: Check, drafts: Drafts) -> None:
     carry_check(job.result, output, drafts)
     search, check = result.record.search, result.record.check
     if job.detector and search and check:
+        if search.teaching and search.teaching.student_counted:
+            raise PanicleError(
+                f"{job.result} was counted with --quick, by a detector that knows this flight "
+                "alone. Apply the check without saving the detector."
+            )
         from ..checking.adapted_detector import adapted_detector
 
         drafts[job.detector].write_bytes(

@@ -9,4 +9,5 @@ from .writing import panicle_file
 
 def run(job: Detect, drafts: Drafts) -> None:
     plots = read_layer(job.plots, encoding=job.text.encoding) if job.plots else None
-    detect(job.ortho, plots, job, panicle_file(drafts[job.output]))
+    saved = job.save_detector and drafts[job.save_detector]
+    detect(job.ortho, plots, job, panicle_file(drafts[job.output]), saved)

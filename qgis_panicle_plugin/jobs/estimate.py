@@ -25,7 +25,8 @@ def run(job: Estimate, drafts: Drafts) -> None:
         # The report's chips need the points, even if the user does not.
         spare = Path(scratch, "panicles.gpkg") if job.report else None
         points = drafts[job.panicles] if job.panicles else spare
-        result = estimate(job.ortho, plots, job, panicle_file(points))
+        saved = job.save_detector and drafts[job.save_detector]
+        result = estimate(job.ortho, plots, job, panicle_file(points), saved)
         write_plots(result, job.output, drafts, job.panicles)
         if job.report or job.map_png:
             _write_report(job, result, str(points), drafts)

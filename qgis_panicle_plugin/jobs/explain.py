@@ -11,9 +11,10 @@ from ..commands.explain import Explain
 from ..detection.detector import DetectorFile
 from ..detection.devices import require_torch
 from ..errors import PanicleError
-from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
+from ..imagery.orthomosaic import Orthomosaic
 from ..imagery.tiles import Tiling
 from ..layers.outputs import Drafts
+from ..workflow.surveying import open_mosaic
 
 LONGEST_PX = 2048
 
@@ -22,7 +23,7 @@ def run(job: Explain, drafts: Drafts) -> None:
     require_torch("Grad-CAM")
     file = DetectorFile(job.detection)
     card, halo = file.card, file.card.halo_px
-    with open_orthomosaic(job.ortho, job.imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
+    with open_mosaic(job.ortho, file, job.imagery) as mosaic:
         left, top, width, height = _window(mosaic, job.extent)
         longest = max(width, height)
         # Attention spans a tile, so a pretrained detector must see the tiles that it counts in.

@@ -23,7 +23,8 @@ def run(job: Field, drafts: Drafts) -> None:
     if outline:
         require_writable(outline, job.output)
     raster = drafts[job.raster or job.output.with_name(f"{job.output.stem}-density.tif")]
-    mapped = map_field(job.ortho, outline, job)
+    saved = job.save_detector and drafts[job.save_detector]
+    mapped = map_field(job.ortho, outline, job, saved)
     write_layer(replace(mapped.cells.to_layer(), name="cells"), drafts[job.output])
     write_layer(mapped.zones, drafts[job.zone_layer])
     write_layer(replace(mapped.fields.to_layer(), name="field"), drafts[job.total])

@@ -48,6 +48,20 @@ class DetectionOptions(Options):
 
 
 @dataclass(frozen=True)
+class QuickOptions(Options):
+    quick: bool = option(
+        Spec(
+            "switch",
+            "Quick count",
+            "For a large job: the detector teaches a small, fast one on a little of the imagery. "
+            "The small one counts if the two agree on ground that was held out. Needs torch.",
+            advanced=False,
+        ),
+        False,
+    )
+
+
+@dataclass(frozen=True)
 class ClusterOptions(Options):
     scheduler: str | None = option(
         Spec(

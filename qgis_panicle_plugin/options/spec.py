@@ -15,7 +15,9 @@ SomeOptions = TypeVar("SomeOptions", bound="Options")
 class Spec:
     """How an option is shown and checked. A `column` names a field of the plots."""
 
-    kind: Literal["number", "integer", "text", "file", "folder", "column", "columns", "choice"]
+    kind: Literal[
+        "number", "integer", "text", "file", "folder", "column", "columns", "choice", "switch"
+    ]
     label: str
     help: str
     limits: tuple[float, float] | None = None
@@ -53,6 +55,8 @@ class Options:
                 raise PanicleError(
                     f"{spec.label} ({flag(name)}) is {value:g}; give {low:g} to {high:g}."
                 )
+            if spec.kind == "switch" and not isinstance(value, bool):
+                raise PanicleError(f"{spec.label} ({name}) is {value!r}; give True or False.")
             if spec.choices and value not in spec.choices:
                 raise PanicleError(
                     f"{spec.label} ({flag(name)}) is {value!r}; give {' or '.join(spec.choices)}."
@@ -65,5 +69,8 @@ class Options:
 
     def arguments(self) -> list[str]:
         """The command-line words for whatever differs from its default."""
-        changed = ((name, getattr(self, name), default) for name, _, default in self.specs())
-        return [f"{flag(name)}={value}" for name, value, default in changed if value != default]
+        return [
+            flag(name) if spec.kind == "switch" else f"{flag(name)}={getattr(self, name)}"
+            for name, spec, default in self.specs()
+            if getattr(self, name) != default
+        ]

@@ -74,6 +74,8 @@ def _counting(result: Result, part: Part) -> list[str]:
     ]
     if record.flights:
         sentences = [describe_season(record)]
+    if teaching := record.describe_teaching():
+        sentences.append(teaching)
     if search.sampling.sample < 1:
         sentences.append(f"A sample of {search.sampling.sample:.0%} of each plot was searched.")
     if record.edits:

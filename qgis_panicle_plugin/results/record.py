@@ -11,6 +11,7 @@ from ..options.imagery import ImageryOptions
 from ..options.quantities import MOISTURE_PCT
 from ..options.yields import DensityOptions, YieldOptions
 from .check_record import Check
+from .teaching_record import Teaching
 
 # The results of 0.1.0, which had no version, count as format 1.
 FORMAT_VERSION = 2
@@ -27,7 +28,10 @@ class DetectorUsed:
 
 @dataclass(frozen=True)
 class Search:
-    """The search that found the panicles. `found` is how many it wrote."""
+    """The search that found the panicles. `found` is how many it wrote.
+
+    With --quick, `teaching` tells which detector did the counting, and why.
+    """
 
     ortho: str
     imagery: ImageryOptions
@@ -38,6 +42,7 @@ class Search:
     buffer_m: float
     sampling: SamplingOptions
     found: int
+    teaching: Teaching | None = None
 
 
 @dataclass(frozen=True)
@@ -207,6 +212,13 @@ class Record:
     def without_remark(self, heading: str) -> Self:
         return replace(self, remarks={k: v for k, v in self.remarks.items() if k != heading})
 
+    def describe_teaching(self) -> str:
+        """What --quick did, on each flight of a season. Empty for a count without it."""
+        if self.flights:
+            told = (f"{f.flown}: {f.teaching.describe()}" for f in self.flights if f.teaching)
+            return " ".join(told)
+        return self.search.teaching.describe() if self.search and self.search.teaching else ""
+
     def describe(self) -> dict[str, str]:
         """The record in words, under a heading for each fact."""
         facts = {}
@@ -222,6 +234,8 @@ class Record:
         if self.flights:
             facts["Orthomosaic"] = ", ".join(PureWindowsPath(f.ortho).name for f in self.flights)
             facts["Flown"] = ", ".join(str(each.flown) for each in self.flights)
+        if teaching := self.describe_teaching():
+            facts["Quick count"] = teaching
         if self.counting:
             facts["Plot edges left out"] = f"{self.counting.edges.buffer_m:g} m"
         if self.edits:

@@ -1,18 +1,15 @@
 """From an orthomosaic to panicles, and on to the counts and yields of plots."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
+from pathlib import Path
 
 from ..commands.detect import DetectSettings
 from ..commands.estimate import EstimateSettings
 from ..counting.flight_date import stated_date
 from ..counting.panicle_writer import PanicleWriter, Sink
-from ..counting.survey import Survey, Wanted
-from ..detection.detector import DetectorFile
-from ..detection.searcher import Searcher
+from ..counting.survey import Wanted
 from ..imagery.array_raster import Raster
-from ..imagery.orthomosaic import open_orthomosaic
 from ..layers.layer import Layer
 from ..options.counting import SamplingOptions
 from ..plots.names import plot_names
@@ -23,16 +20,23 @@ from ..results.result import Result
 from ..yields.quadrats import QuadratCounter
 from .plot_counts import count_plots
 from .predicting import Predictor
+from .surveying import Surveyor, detector_file, open_surveyor
 
 
-def detect(ortho: Raster, plots: Layer | None, settings: DetectSettings, sink: Sink) -> None:
+def detect(
+    ortho: Raster,
+    plots: Layer | None,
+    settings: DetectSettings,
+    sink: Sink,
+    save_detector: Path | None = None,
+) -> None:
     """Passes the panicles in the plots, or else in the whole raster, to `sink`."""
-    with _opened(ortho, settings) as (searcher, file):
+    with _opened(ortho, settings, save_detector) as surveyor:
         wanted = None
         if plots:
             names = plot_names(plots, settings.naming.plot_field)
-            wanted = Wanted(Plots.of(plots, searcher.mosaic.ground), names, SamplingOptions())
-        survey = Survey(searcher, file, wanted, as_boxes=settings.shapes.shape == "boxes")
+            wanted = Wanted(Plots.of(plots, surveyor.mosaic.ground), names, SamplingOptions())
+        survey = surveyor.survey(wanted, as_boxes=settings.shapes.shape == "boxes")
         writer = PanicleWriter(sink, survey.no_panicles())
         with closing(survey.panicles()) as found:
             for panicles in found:
@@ -41,7 +45,13 @@ def detect(ortho: Raster, plots: Layer | None, settings: DetectSettings, sink: S
         writer.finish(Record(search=search, ground=survey.searched_ground))
 
 
-def estimate(ortho: Raster, plots: Layer, settings: EstimateSettings, sink: Sink) -> Result:
+def estimate(
+    ortho: Raster,
+    plots: Layer,
+    settings: EstimateSettings,
+    sink: Sink,
+    save_detector: Path | None = None,
+) -> Result:
     """Gives each plot its count and yield, and passes the panicles to `sink`."""
     plots = own_plots(plots)
     # First, so that a mistake in the traits shows before a long detection.
@@ -50,9 +60,9 @@ def estimate(ortho: Raster, plots: Layer, settings: EstimateSettings, sink: Sink
     )
     names = plot_names(plots, settings.naming.plot_field)
     counting = Counting(settings.counting, settings.quality, settings.naming, plots.control_point)
-    with _opened(ortho, settings) as (searcher, file):
-        outlines = Plots.of(plots, searcher.mosaic.ground, settings.counting.buffer_m)
-        survey = Survey(searcher, file, Wanted(outlines, names, settings.sampling))
+    with _opened(ortho, settings, save_detector) as surveyor:
+        outlines = Plots.of(plots, surveyor.mosaic.ground, settings.counting.buffer_m)
+        survey = surveyor.survey(Wanted(outlines, names, settings.sampling))
         writer = PanicleWriter(sink, survey.no_panicles())
         quadrats = QuadratCounter(predictor.quadrats, outlines) if predictor.quadrats else None
         takers = [writer.add, quadrats.tally.add] if quadrats else [writer.add]
@@ -63,13 +73,10 @@ def estimate(ortho: Raster, plots: Layer, settings: EstimateSettings, sink: Sink
     return result
 
 
-@contextmanager
 def _opened(
-    ortho: Raster, settings: DetectSettings | EstimateSettings
-) -> Iterator[tuple[Searcher, DetectorFile]]:
+    ortho: Raster, settings: DetectSettings | EstimateSettings, save_detector: Path | None
+) -> AbstractContextManager[Surveyor]:
+    """Opens the raster, once any date that was given has been found to be one."""
     if settings.flight.dates:
         stated_date(settings.flight.dates)
-    file = DetectorFile(settings.detection)
-    card = file.card
-    with open_orthomosaic(ortho, settings.imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
-        yield Searcher(mosaic, settings.imagery, settings.cluster), file
+    return open_surveyor(ortho, detector_file(settings), settings, save_detector)

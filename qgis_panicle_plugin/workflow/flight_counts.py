@@ -11,9 +11,8 @@ import pyarrow.feather
 import shapely
 
 from ..commands.estimate import EstimateSettings
-from ..counting.survey import Survey, Wanted
+from ..counting.survey import Wanted
 from ..detection.detector import DetectorFile
-from ..detection.searcher import Searcher
 from ..imagery.orthomosaic import Orthomosaic
 from ..layers.layer import Layer
 from ..plots.outlines import Plots
@@ -24,6 +23,7 @@ from ..results.record import Counting
 from ..results.result import Result
 from ..unfinished import cache_folder
 from .plot_counts import count_plots
+from .surveying import Surveyor
 
 # Since their last use. A season may be looked at again when the next one's paper is written.
 KEPT_DAYS = 800
@@ -31,14 +31,13 @@ KEPT_DAYS = 800
 _SIDE_FILES = (".aux.xml", ".ovr")
 
 
-def count_flight(
-    mosaic: Orthomosaic, plots: Plots, file: DetectorFile, settings: EstimateSettings
-) -> Result:
+def count_flight(surveyor: Surveyor, plots: Plots, settings: EstimateSettings) -> Result:
     """The plots' counts and their record, without the plots' own fields."""
-    path = _kept_path(mosaic, plots, file, settings)
+    mosaic = surveyor.mosaic
+    path = _kept_path(mosaic, plots, surveyor.file, settings)
     table = _recall(path) if path else None
     if table is None:
-        table = _count(mosaic, plots, file, settings)
+        table = _count(surveyor, plots, settings)
         if path:
             _keep(table, path)
     else:
@@ -48,14 +47,11 @@ def count_flight(
     return as_result(Layer(mosaic.name, table, metadata={RECORD_KEY: record}))
 
 
-def _count(
-    mosaic: Orthomosaic, plots: Plots, file: DetectorFile, settings: EstimateSettings
-) -> pa.Table:
+def _count(surveyor: Surveyor, plots: Plots, settings: EstimateSettings) -> pa.Table:
     rows = pa.array(range(len(plots.shapes)))
-    searcher = Searcher(mosaic, settings.imagery, settings.cluster)
-    survey = Survey(searcher, file, Wanted(plots, rows, settings.sampling))
+    survey = surveyor.survey(Wanted(plots, rows, settings.sampling))
     counted = count_plots(survey, plots, Counting(settings.counting, settings.quality), None)
-    layer = replace(counted, plots=Layer(mosaic.name, pa.table({"row": rows}))).to_layer()
+    layer = replace(counted, plots=Layer(surveyor.mosaic.name, pa.table({"row": rows}))).to_layer()
     return layer.table.replace_schema_metadata(layer.metadata)
 
 
@@ -69,7 +65,7 @@ def _kept_path(
         return None
     raster = mosaic.grid.transform[:6], mosaic.grid.pixel_mm, mosaic.bands
     outlines = shapely.GeometryCollection(list(plots.shapes)).wkb
-    detector = file.content, file.card, settings.detection.device
+    detector = file.content, file.card, settings.detection.device, settings.teaching
     options = settings.imagery, settings.counting, settings.quality, settings.sampling
     with suppress(OSError):
         folder = cache_folder("flights", KEPT_DAYS, files, raster, outlines, *detector, *options)

@@ -2,38 +2,41 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import shapely
+from affine import Affine
 
-from ..arrays import Flags, Floats
+from ..arrays import Floats
+from ..cards.detector import DetectorCard
 from ..commands.field import FieldSettings
+from ..counting.random_points import on_imagery
 from ..counting.sampling import sample_tiling
-from ..counting.survey import Survey, Wanted
+from ..counting.survey import Wanted
 from ..counting.tally import NONE
-from ..detection.detector import DetectorFile
-from ..detection.searcher import Searcher
 from ..fields.cells import Cells
 from ..fields.sampling import Errors, FieldSample
 from ..fields.totals import Adder
 from ..fields.zones import find_zones, zone_layer
+from ..ground import mapped
 from ..imagery.array_raster import Raster
-from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
+from ..imagery.orthomosaic import Orthomosaic
 from ..layers.layer import Layer, nullable
 from ..options.counting import CountOptions, SamplingOptions
+from ..options.field import FieldOptions
 from ..options.yields import YieldOptions
 from ..plots.outlines import Plots
-from ..progress import log, track
+from ..progress import log
 from ..results.reading import own_plots
 from ..results.record import Counting, PixelGrid
 from ..results.result import Result
 from ..results.values import Counts, present
 from .plot_counts import count_plots
 from .predicting import Predictor
+from .surveying import Surveyor, detector_file, open_surveyor
 
-# The ground around a point that shows whether the point lies in a border of one flat colour.
-LOOK_PX = 160
 # A square of the raster with less counted ground than this share of the fullest one is left empty.
 LEAST_SHOWN = 0.05
 
@@ -49,11 +52,13 @@ class FieldMap:
     grid: Cells
 
 
-def map_field(ortho: Raster, outline: Layer | None, settings: FieldSettings) -> FieldMap:
+def map_field(
+    ortho: Raster, outline: Layer | None, settings: FieldSettings, save_detector: Path | None = None
+) -> FieldMap:
     """Counts the cells of each polygon of `outline`, or else of all the imagery, and adds them."""
-    file, options = DetectorFile(settings.detection), YieldOptions(**asdict(settings.yields))
-    card = file.card
-    with open_orthomosaic(ortho, settings.imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
+    file, options = detector_file(settings), YieldOptions(**asdict(settings.yields))
+    with open_surveyor(ortho, file, settings, save_detector) as surveyor:
+        mosaic = surveyor.mosaic
         layer = own_plots(outline) if outline else _whole_raster(mosaic)
         # First, so that a mistake in the traits shows before a long detection.
         predictor = Predictor(layer, options, settings.text)
@@ -61,8 +66,7 @@ def map_field(ortho: Raster, outline: Layer | None, settings: FieldSettings) -> 
         fields.require_overlap(mosaic.outline().buffer(-_pixel(mosaic)), mosaic.name)
         grid = Cells.over(fields.shapes, mosaic.grid, settings.field.cell_m)
         log.info("Cells: %d, of %g m", len(grid.shapes), grid.side_m)
-        searcher = Searcher(mosaic, settings.imagery, settings.cluster)
-        counted, errors = _count_cells(grid, layer, searcher, file, settings)
+        counted, errors = _count_cells(grid, layer, surveyor, settings)
     area_m2, counts = fields.ground.areas_m2(fields.shapes), present(counted.counts)
     if outline is None:
         imaged = counts.coverage > NONE
@@ -99,35 +103,31 @@ def _pixel(mosaic: Orthomosaic) -> float:
 
 
 def _count_cells(
-    grid: Cells, fields: Layer, searcher: Searcher, file: DetectorFile, settings: FieldSettings
+    grid: Cells, fields: Layer, surveyor: Surveyor, settings: FieldSettings
 ) -> tuple[Result, Errors]:
     """Counts the cells, each with the attributes of its field, in full or by a sample."""
-    mosaic = searcher.mosaic
-    layer = Layer(fields.name, fields.table.take(grid.field), grid.shapes, mosaic.ground.crs)
-    cells = Plots(layer, grid.shapes, mosaic.ground, buffer_m=0)
-    names = pa.array(range(len(grid.shapes)))
-    survey = Survey(searcher, file, Wanted(cells, names, SamplingOptions()))
-    tile_px = sample_tiling(file.card.tiling, max(mosaic.grid.pixel_mm)).core_px
-    pixels = PixelGrid(mosaic.grid.transform[:6], mosaic.grid.size)
-    sample = FieldSample.throw(cells, pixels, tile_px, settings.field, partial(_on_imagery, mosaic))
-    survey.sample = sample
+    ground = surveyor.mosaic.ground
+    layer = Layer(fields.name, fields.table.take(grid.field), grid.shapes, ground.crs)
+    cells = Plots(layer, grid.shapes, ground, buffer_m=0)
+    wanted = Wanted(cells, pa.array(range(len(grid.shapes))), SamplingOptions())
+    survey = surveyor.survey(wanted, draw=partial(_throw_sample, cells, settings.field))
     counted = count_plots(survey, cells, Counting(CountOptions(), settings.quality), None)
-    if sample is None:
+    sample = survey.sample
+    if not isinstance(sample, FieldSample):
         return counted, Errors.none(len(grid.shapes))
-    searched_m2 = len(sample.tiles) * tile_px**2 * np.prod(mosaic.grid.pixel_mm) / 1e6
+    cores = shapely.box(*np.array([(x, y, x + 1, y + 1) for y, x in sample.tiles]).reshape(-1, 4).T)
+    searched_m2 = ground.areas_m2(mapped(cores, survey.to_map @ Affine.scale(sample.cell_px))).sum()
     remarks = {"Sample": f"{searched_m2:,.0f} m² of the field, with seed {settings.field.seed}"}
     log.info("Sample: %s", remarks["Sample"])
     return replace(counted, record=replace(counted.record, remarks=remarks)), sample.errors
 
 
-def _on_imagery(mosaic: Orthomosaic, points: Floats) -> Flags:
-    """Whether each point, in working pixels, shows the ground. They are read from the top down."""
-    shown, middle = np.zeros(len(points), bool), LOOK_PX // 2
-    for index in track(np.argsort(points[:, 1]), len(points), "Finding the imagery", "point"):
-        left, top = (int(place) - middle for place in points[index])
-        [patch] = mosaic.read(top, [left], LOOK_PX)
-        shown[index] = patch.valid[middle, middle]
-    return shown
+def _throw_sample(
+    cells: Plots, options: FieldOptions, mosaic: Orthomosaic, card: DetectorCard
+) -> FieldSample | None:
+    tile_px = sample_tiling(card.tiling, max(mosaic.grid.pixel_mm)).core_px
+    pixels = PixelGrid(mosaic.grid.transform[:6], mosaic.grid.size)
+    return FieldSample.throw(cells, pixels, tile_px, options, partial(on_imagery, mosaic))
 
 
 def _density_by_square(grid: Cells, counts: Counts) -> Floats:

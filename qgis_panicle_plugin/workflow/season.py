@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +12,6 @@ from ..counting.flight_date import season_dates
 from ..detection.detector import DetectorFile
 from ..errors import PanicleError
 from ..imagery.array_raster import Raster
-from ..imagery.orthomosaic import Orthomosaic, open_orthomosaic
 from ..layers.layer import Layer, nullable
 from ..phenology.series import Series
 from ..plots.names import plot_names
@@ -25,6 +23,7 @@ from ..results.result import Result
 from ..results.values import present
 from .flight_counts import count_flight
 from .predicting import Predictor
+from .surveying import detector_file, open_mosaic, open_surveyor
 
 
 @dataclass(frozen=True)
@@ -53,13 +52,13 @@ def count_season(
     # All that can be refused comes first, before a long detection.
     predictor = Predictor(plots, settings.yields, settings.text)
     names = plot_names(plots, settings.naming.plot_field)
-    file = DetectorFile(settings.detection)
+    file = detector_file(settings)
     flights = _checked_flights(plots, orthos, file, settings)
     counted = []
     for number, flight in enumerate(flights, 1):
         log.info("Flight %d of %d: %s", number, len(flights), flight.date)
-        with _opened(flight.ortho, file, settings) as mosaic:
-            counted.append(count_flight(mosaic, flight.plots, file, settings))
+        with open_surveyor(flight.ortho, file, settings) as surveyor:
+            counted.append(count_flight(surveyor, flight.plots, settings))
     series = Series([each.date for each in flights], [present(each.counts) for each in counted])
     searches = tuple(
         replace(each.record.search, flown=flight.date)
@@ -77,19 +76,13 @@ def count_season(
     )
 
 
-def _opened(
-    ortho: Raster, file: DetectorFile, settings: EstimateSettings
-) -> AbstractContextManager[Orthomosaic]:
-    return open_orthomosaic(ortho, settings.imagery, file.card.gsd_mm, file.card.coarsest_mm)
-
-
 def _checked_flights(
     plots: Layer, orthos: Sequence[Raster], file: DetectorFile, settings: EstimateSettings
 ) -> list[_Flight]:
     """Opens every orthomosaic, finds its date and lays the plots on it. Gives them by date."""
     tags, outlines = [], []
     for ortho in orthos:
-        with _opened(ortho, file, settings) as mosaic:
+        with open_mosaic(ortho, file, settings.imagery) as mosaic:
             if plots.control_point:
                 # It ties the plots to the first orthomosaic's CRS, and the others may differ.
                 shapes = Plots.of(plots, mosaic.ground).shapes

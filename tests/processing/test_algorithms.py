@@ -243,3 +243,12 @@ def test_a_cancel_leaves_the_earlier_result_and_nothing_else(
     assert feedback.isCanceled()
     assert list(tmp_path.iterdir()) == [output]
     assert output.read_bytes() == before
+
+
+def test_quick_reaches_the_engine_and_saves_a_detector(run, trial, plots, feedback, tmp_path):
+    saved = tmp_path / "taught.onnx"
+    given = {"INPUT": trial["ORTHOMOSAIC"], "PLOTS": memory_plots(plots, 1), "OUTPUT": TEMPORARY}
+    result = run("detect", feedback, QUICK=True, SAVE_DETECTOR=saved, **given)
+    assert " --quick " in feedback.textLog()
+    assert "longer than it saved" in feedback.textLog()
+    assert Path(result["SAVE_DETECTOR"]).stat().st_size

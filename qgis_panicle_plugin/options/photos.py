@@ -44,6 +44,16 @@ class PhotoOptions(Options):
         ),
         1.0,
     )
+    without_angles: str = option(
+        Spec(
+            "choice",
+            "Photos that record no camera angles",
+            "With judge, one is left out if its leaves shrink from side to side, as in an oblique "
+            "view. Choose straight-down if you know that the camera looked straight down.",
+            choices=("judge", "straight-down"),
+        ),
+        "judge",
+    )
     assign: str = option(
         Spec(
             "choice",

@@ -1,6 +1,7 @@
 """The photos of one run, each with its tags."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -38,8 +39,21 @@ class Album:
             PurePosixPath(file.relative_to(folder).as_posix()): read_tags(file)
             for file in track(files, len(files), "Reading tags", "photo")
         }
-        return cls(folder, tags)
+        return cls(folder, _with_fellows(tags))
 
     @property
     def name(self) -> str:
         return self.folder.resolve().name
+
+
+def _with_fellows(tags: dict[PurePosixPath, Tags | None]) -> dict[PurePosixPath, Tags | None]:
+    """Tells each photo the size of the largest that its camera and lens took."""
+
+    def camera(photo: Tags) -> tuple[object, ...]:
+        return photo.model, photo.focal_mm, photo.equivalent_mm
+
+    by_size = sorted(
+        (t for t in tags.values() if t and t.colour), key=lambda t: math.prod(t.size_px)
+    )
+    largest = {camera(photo): photo.size_px for photo in by_size}
+    return {file: t and replace(t, fellow_px=largest.get(camera(t))) for file, t in tags.items()}

@@ -81,6 +81,7 @@ class Footprint:
     `counted` is in the pixels of `view`, which are `view_mm` wide. `gsd_mm` is the mean size of
     the photo's own pixels there. `distance_m` is down to the canopy, and is None where the
     footprint was given. `to_lon_lat` places the view, if the photo has a position and a heading.
+    `tilt_in_doubt` says that the area rests on a tilt which neither the photo nor the user gave.
     """
 
     view: LevelView
@@ -89,6 +90,7 @@ class Footprint:
     counted: shapely.Geometry
     distance_m: float | None
     to_lon_lat: Affine | None
+    tilt_in_doubt: bool
 
     @classmethod
     def of(cls, tags: Tags, options: PhotoOptions) -> Self:
@@ -111,7 +113,9 @@ class Footprint:
         counted = view.from_photo(view.lens.middle(options.centre))
         gsd_mm = 1000 * view_m * view.stretch(options.centre)
         placed = _placing(view, view_m, tags.lon_lat)
-        return cls(view, 1000 * view_m, gsd_mm, counted, distance_m, placed)
+        vouched_for = options.footprint_m2 or options.without_angles == "straight-down"
+        tilt_in_doubt = pose.tilt is None and not vouched_for
+        return cls(view, 1000 * view_m, gsd_mm, counted, distance_m, placed, tilt_in_doubt)
 
     @property
     def centre_px(self) -> tuple[float, float]:

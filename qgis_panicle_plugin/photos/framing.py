@@ -17,8 +17,8 @@ CAMERA_SHAPES = (1, 4 / 3, 3 / 2, 16 / 9)
 TOLERANCE = 0.01
 # A sensor this wide also saves photos of half its width, as 48 MP ones save 12 MP.
 BINNED_FROM_PX = 8000
-# A photo with no more than this share of the camera's width, in one of its shapes and with no
-# trace of an editor, is a reduced copy: a crop of that size would drop nine tenths of the picture.
+# A photo with no more than this share of the camera's width, in one of its oblong shapes and with
+# no other sign, is a reduced copy: a crop of that size would drop nine tenths of the picture.
 REDUCED_COPY = 1 / 3
 EDITORS = re.compile(
     "acdsee|adobe|affinity|capture one|darktable|dxo|faststone|gimp|imagej|irfanview|lightroom|"
@@ -76,7 +76,7 @@ def may_be_cropped(tags: Tags) -> bool:
     restated = tags.stated_px and sorted(tags.stated_px) != sorted(tags.size_px)
     if restated or tags.xmp.text("crs:HasCrop").lower() == "true":
         return True
-    edited = bool(EDITORS.search(tags.software))
+    edited = bool(EDITORS.search(tags.software)) or _is_smaller_than_fellows(tags)
     frame = known_frame(tags)
     if frame is None:
         return edited
@@ -85,7 +85,15 @@ def may_be_cropped(tags: Tags) -> bool:
     camera_zooms = (1, 0.5) if frame.size_px[0] >= BINNED_FROM_PX else (1, 2)
     if _is_among(frame.zoom, camera_zooms):
         return False
-    return edited or frame.zoom > REDUCED_COPY * (1 + TOLERANCE)
+    # People often crop to a square frame, and seldom reduce a photo that was taken square.
+    square = _is_among(_shape(tags.size_px), (1,))
+    return edited or square or frame.zoom > REDUCED_COPY * (1 + TOLERANCE)
+
+
+def _is_smaller_than_fellows(tags: Tags) -> bool:
+    """Whether its camera's other photos are larger both ways, which no change of shape explains."""
+    sides = zip(sorted(tags.size_px), sorted(tags.fellow_px or tags.size_px), strict=True)
+    return all(own < (1 - TOLERANCE) * fellows for own, fellows in sides)
 
 
 def _fitted(tags: Tags, sensor_px: tuple[float, float]) -> Frame:

@@ -24,7 +24,7 @@ class Pose:
 
     `heading` is where the top of the photo points, clockwise from north. `levelling` turns a ray
     of this camera into one of a camera that looks straight down with that heading. `tilt` is None
-    where the photo does not say, and the camera is then taken to look straight down.
+    where the photo does not say; its picture must then show that it looks straight down.
     """
 
     heading: float | None

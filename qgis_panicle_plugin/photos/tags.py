@@ -25,6 +25,7 @@ class Tags:
 
     `stated_px` is the size in its EXIF, which some editors leave as the camera wrote it.
     `equivalent_mm` is the focal length for 35 mm film, and `pitch_mm` one pixel of the sensor.
+    `fellow_px` is the size of the largest photo from the same camera among those it came with.
     """
 
     size_px: tuple[int, int]
@@ -42,6 +43,7 @@ class Tags:
     digital_zoom: float
     exposure_s: float | None
     xmp: Xmp
+    fellow_px: tuple[int, int] | None = None
 
     @property
     def upright(self) -> bool:

@@ -132,6 +132,6 @@ def _tell_doubts(album: Album, photos: Sequence[Photo]) -> None:
         t is not None and t.pose.tilt is None and not p.left_out for t, p in pairs
     ):
         log.warning(
-            "Photos without the camera's angle, which are taken to look straight down: %d.",
+            "Photos that record no angles, and were counted as looking straight down: %d.",
             unrecorded,
         )

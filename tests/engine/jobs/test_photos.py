@@ -9,6 +9,7 @@ from qgis_panicle_plugin.options.photos import PhotoOptions
 from qgis_panicle_plugin.photos.calibration import lens_of
 from qgis_panicle_plugin.photos.footprint import Footprint
 from qgis_panicle_plugin.photos.tags import read_tags
+from qgis_panicle_plugin.simulation.tilting import tilted_view
 
 # 640 x 480 pixels behind a 54 mm-equivalent lens: 2 mm pixels from 2 m.
 CROP = "--canopy-m", 1
@@ -151,6 +152,25 @@ def test_a_known_footprint_is_not_given_to_a_cropped_photo(shoot, panicle, read)
         whole.crop((0, 0, 400, 300)).save(shoot("b.jpg"), exif=exif)
     output = panicle("photos", shoot("a.jpg").parent, "--footprint-m2", 1.2).path
     assert [status[:7] for status in read(output, "photos")["status"]] == ["ok", "cropped"]
+
+
+def test_a_crop_without_a_trace_is_told_by_its_cameras_other_photos(shoot, panicle, read, canopy):
+    shoot("a.jpg")
+    shoot("b.jpg", image=canopy[:360, :480])
+    shoot("c.jpg", image=canopy[:360, :480], equivalent_mm=72)
+    output = panicle("photos", shoot("a.jpg").parent, *CROP).path
+    assert [status[:7] for status in read(output, "photos")["status"]] == ["ok", "cropped", "ok"]
+
+
+def test_photos_without_angles_are_judged_by_their_pictures(shoot, panicle, read, canopy):
+    blank = {"GimbalPitchDegree": 0, "equivalent_mm": 24, "RelativeAltitude": 1.7}
+    level, oblique = (tilted_view(canopy, tilt, (640, 480), 444, 0.8) for tilt in (0, 25))
+    shoot("a.jpg", image=level, **blank)
+    folder = shoot("b.jpg", image=oblique, **blank).parent
+    judged = read(panicle("photos", folder, *CROP).path, "photos")
+    assert [status[:7] for status in judged["status"]] == ["ok", "oblique"]
+    vouched = panicle("photos", folder, *CROP, "--without-angles=straight-down").path
+    assert read(vouched, "photos")["status"] == ["ok", "ok"]
 
 
 def test_a_flight_is_planned_for_the_detector(panicle, shoot, capsys, refused):

@@ -17,12 +17,18 @@ def lens(focal_mm, equivalent_mm):
     return {"FocalLength": focal_mm, "FocalLengthIn35mmFilm": equivalent_mm}
 
 
-@pytest.mark.parametrize("size", [(912, 608), (912, 513), (811, 608), (608, 608), (608, 912)])
+@pytest.mark.parametrize("size", [(912, 608), (912, 513), (811, 608), (608, 912)])
 @pytest.mark.parametrize(
     "tags", [PHANTOM, {"xmp": CENTRED}, lens(16, 24)], ids=["by name", "by centre", "by sensor"]
 )
 def test_every_shape_from_one_sensor_has_the_same_pixels(photo, size, tags):
     assert lens_of(read_tags(photo(size, **tags))).focal_px[0] == pytest.approx(608, rel=0.001)
+
+
+def test_a_square_photo_has_the_sensors_height(photo):
+    assert lens_of(read_tags(photo((608, 608), **lens(16, 24)))).focal_px[0] == pytest.approx(
+        608, rel=0.001
+    )
 
 
 def test_a_wide_photo_from_a_small_sensor_has_its_full_width(photo):
@@ -55,6 +61,7 @@ UNSURE = {
     "no camera has its shape": ("cropped", (700, 608), PHANTOM),
     "nor has an unknown one": ("cropped", (700, 608), lens(16, 24)),
     "its camera has no such size": ("cropped", (2736, 1824), PHANTOM),
+    "it is a small square": ("cropped", (608, 608), PHANTOM),
     "an editor saved it": ("cropped", (912, 608), {**PHANTOM, "Software": "GIMP 2.10"}),
     "Lightroom says so": ("cropped", (912, 608), {**PHANTOM, "xmp": {"crs:HasCrop": "True"}}),
     "its focal lengths differ": ("disagree", (400, 300), {**SENTERA, "FocalLengthIn35mmFilm": 30}),

@@ -17,7 +17,10 @@ from ..errors import PanicleError
 
 # Tilt of 12° adds a tenth to a wide lens's area. A level photo can seem tilted by several degrees,
 # so the stricter limit is kept for the way that gimbals and hands do tilt: towards the top edge.
-MOST_FORWARD, MOST_ANY_WAY = 10, 15
+MOST_FORWARD, MOST_ANY_WAY = 8, 12
+# A tilt must pass its limit by this many standard errors. They are too small, since neighbouring
+# cells show the same plants.
+STANDARD_ERRORS = 4
 # Finer pictures are reduced to pixels of this size, at which a leaf is several pixels wide.
 PIXEL_MM = 1.6
 # Each band of detail lies between two of these blurs.
@@ -31,14 +34,16 @@ REMEDY = "if the camera did look straight down, give --without-angles straight-d
 
 
 class Tilt(NamedTuple):
-    """Degrees from nadir: in all, and the part of that which is towards the top of the picture."""
+    """Degrees from nadir: in all, the part that is towards the top, and the standard error."""
 
     whole: float
     forward: float
+    error: float
 
     @property
     def oblique(self) -> bool:
-        return self.forward > MOST_FORWARD or self.whole > MOST_ANY_WAY
+        excess = max(self.forward - MOST_FORWARD, self.whole - MOST_ANY_WAY)
+        return excess > STANDARD_ERRORS * self.error
 
 
 def require_level_look(photo: Image, focal_px: float, pixel_mm: float) -> None:
@@ -62,8 +67,11 @@ def apparent_tilt(photo: Image, focal_px: float, pixel_mm: float) -> Tilt | None
     rays = middles * photo.shape[:2] / focal_px
     # A lens softens its corners, and sees plants there from the side: the last term takes that up.
     terms = np.column_stack([rays, np.ones(len(rays)), (rays**2).sum(1)])
-    down, across = np.linalg.lstsq(terms, _leaf_sizes(spectra[shown], terms))[0][:2] / SHRINKING
-    return Tilt(*(math.degrees(math.atan(growth)) for growth in (math.hypot(down, across), down)))
+    sizes, solver = _leaf_sizes(spectra[shown], terms), np.linalg.pinv(terms)
+    down, across, *_ = fitted = solver @ sizes
+    error = np.std(sizes - terms @ fitted) * np.linalg.norm(solver[:2], axis=1).max()
+    growths = math.hypot(down, across), down, error
+    return Tilt(*(math.degrees(math.atan(growth / SHRINKING)) for growth in growths))
 
 
 def _spectra(grey: Image) -> tuple[Floats, Flags]:

@@ -10,9 +10,14 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from rasterio.errors import RasterioIOError
+from rasterio.io import DatasetReader, MemoryFile
+from rasterio.windows import Window
+
+from .jpeg_header import mended_jpeg
 
 _DAMAGE = re.compile("corrupt|premature end", re.IGNORECASE)
 # Some cameras and editors leave spare bytes in the header. Only before the markers D0 to D9, which
@@ -34,6 +39,22 @@ def refusing_damage() -> Iterator[None]:
     for warning in warnings:
         if _DAMAGE.search(warning) and not _SPARE_BYTES.search(warning):
             raise RasterioIOError(warning)
+
+
+def read_past_odd_headers(raster: DatasetReader) -> dict[str, str]:
+    """Gives the raster's tags, after decoding a mended copy of each JPEG with an odd header.
+
+    Within `refusing_damage`, that shows the damage which the warning about the header would hide.
+    """
+    tags: dict[str, str] = raster.tags()
+    for path in filter(Path.is_file, map(Path, raster.files)):
+        if mended := mended_jpeg(path):
+            with MemoryFile(mended) as file, file.open() as copy:
+                # A JPEG is decoded from the top, so its last row takes all the others.
+                copy.read(1, window=Window(0, copy.height - 1, 1, 1))
+                if raster.driver == "JPEG":
+                    tags = copy.tags() | tags
+    return tags
 
 
 @cache

@@ -20,6 +20,7 @@ from ..ground import Shapes, mapped
 from ..options.imagery import ImageryOptions
 from .array_raster import ArrayHandles, ArrayRaster, Raster
 from .bands import Bands
+from .damage import read_past_odd_headers
 from .handles import Handles
 from .missing_ground import CanopyCutOutError, clear_missing_ground, keep_fill_flat
 from .placement import mapped_ground, pixels_to_map, stated_ground
@@ -61,7 +62,7 @@ class Orthomosaic:
     ) -> None:
         self.name, self._handles, self._shape = name, handles, raster.shape
         self.files: list[str] = [] if raster.driver == "MEM" else raster.files
-        self.tags: dict[str, str] = raster.tags()
+        self.tags = read_past_odd_headers(raster)
         if raster.count < 3:
             raise PanicleError(
                 f"{name} has {raster.count} band(s), as an elevation model or an index has. "

@@ -19,8 +19,11 @@ LEAST_IMAGED_M2 = 0.1
 # The shares of a plot that count as all of it, and as none of it.
 WHOLE, NONE = 0.99, 5e-5
 # A panicle that a hole cuts is found by what is left of it. So each edge of the imagery adds the
-# panicles of a strip that is this share of their size wide. Plots that gain too much are withheld.
-CUT_PANICLE_STRIP, MOST_GAINED = 0.22, 0.1
+# panicles of a strip that is this share of their size wide, and density is over that strip too.
+# Detectors differ in its width by over half, so a plot that gains much from it is withheld.
+CUT_PANICLE_STRIP, MOST_GAINED = 0.22, 0.05
+# A smaller share, or fewer panicles, is what decoding a JPEG differently can change as well.
+LEAST_GAINED, LEAST_GAINED_PANICLES = 0.02, 3
 
 
 class Sizes:
@@ -62,14 +65,25 @@ class Tally:
     def counts(self, cover: Cover) -> Counts:
         """The counts over the ground that was imaged and searched."""
         counts = self._estimated(cover)
-        shapes, holed = self.plots.shapes, np.zeros(len(counts.notes), bool)
+        gained = self._gained_from_edges(counts, cover)
+        for row in np.flatnonzero(gained > MOST_GAINED):
+            counts.notes[row] = [Note(CountStatus.TOO_MANY_HOLES)]
+        densities = {
+            name: values / (1 + gained)
+            for name in ("density", "dens_lo", "dens_hi")
+            if (values := getattr(counts, name)) is not None
+        }
+        return replace(counts, **densities).withheld(gained > MOST_GAINED)
+
+    def _gained_from_edges(self, counts: Counts, cover: Cover) -> Floats:
+        """The share by which the panicles that its holes cut raise each plot's count."""
+        shapes, gained = self.plots.shapes, np.zeros(len(counts.notes))
         for row in np.flatnonzero((counts.coverage < WHOLE) & (counts.panicles > 0)):
             metres = np.sqrt(counts.area_m2[row] / shapes[row].area)
             strip = CUT_PANICLE_STRIP * self._sizes.mean_cm[row] / 100 / metres
-            gained = strip * cover.edge_of_holes(shapes[row]) / cover.imaged(shapes[[row]])[0]
-            if gained > MOST_GAINED:
-                holed[row], counts.notes[row] = True, [Note(CountStatus.TOO_MANY_HOLES)]
-        return counts.withheld(holed)
+            gained[row] = strip * cover.edge_of_holes(shapes[row]) / cover.imaged(shapes[[row]])[0]
+        slight = (gained < LEAST_GAINED) | (gained * counts.panicles < LEAST_GAINED_PANICLES)
+        return np.where((gained > MOST_GAINED) | ~slight, np.nan_to_num(gained), 0)
 
     def _estimated(self, cover: Cover) -> Counts:
         """The counts of whole plots, and the estimates of sampled ones."""

@@ -12,8 +12,11 @@ from ..arrays import Flags, Floats, Image, Integers
 
 # A real canopy has no square of one colour this wide. JPEG flattens blocks of up to 16 pixels.
 FILL_MM, FILL_PX = 40, (19, 33)
-# Shadow and glare do lose all texture, so black or white is fill only where it is this wide.
-BLANK_MM, BLANK_PX = 100, (41, 67)
+# Shadow and glare do lose all texture, so black or white is fill only where it is this wide, or
+# where its outline is plain and its rim is already this share of the way to the canopy's colours.
+BLANK_MM, BLANK_PX, ABRUPT = 100, (41, 67), 0.6
+# Harsh contrast gives shadows abrupt rims too, but leaves over this share of a rim as dark.
+MOST_CLIPPED = 0.03
 BLACK, WHITE, SOIL = 24, 245, (80, 70, 55)
 # The levels by which JPEG varies inside a fill, and in the ripples within 16 pixels of its edge.
 NOISE, RIPPLE, RIPPLE_PX = 2, 12, 16
@@ -67,9 +70,28 @@ def _fill(image: Image, declared: Flags, pixel_mm: float) -> Flags:
     fill = _flat(image, _side_px(FILL_MM, pixel_mm, FILL_PX), NOISE)
     if not (fill & declared).any():
         return np.zeros_like(fill)
-    fill &= ~_black_or_white(image)
-    fill |= _flat(image, _side_px(BLANK_MM, pixel_mm, BLANK_PX), NOISE)
+    blank = fill & _black_or_white(image)
+    fill = (fill & ~blank) | _flat(image, _side_px(BLANK_MM, pixel_mm, BLANK_PX), NOISE)
+    if (small := blank & declared & ~_joined(blank, fill)).any():
+        patches, speck_px = _with_edges(image, small), _side_px(SPECK_MM, pixel_mm)
+        plain = _solid(patches, _opened(patches, speck_px), speck_px)
+        fill |= small & _cut_out(image, plain, declared & ~fill)
     return _with_edges(image, fill) if fill.any() else fill
+
+
+def _cut_out(image: Image, patches: Flags, shown: Flags) -> Flags:
+    """Those of some flat patches that end abruptly, as a filled hole does and a shadow does not."""
+    count, parts = _parts(patches)
+    canopy, cut = image[::4, ::4][(shown & ~patches)[::4, ::4]], np.zeros_like(patches)
+    for patch in (parts == part for part in range(1, count)):
+        # The pixels next to a fill are mixed with it.
+        rim = image[_grown(patch, 9) & ~_grown(patch, 5) & shown]
+        if len(rim) and len(canopy):
+            colour = np.median(image[patch], axis=0)
+            at_rim, whole_way = (np.abs(each - colour).max(1) for each in (rim, canopy))
+            clipped = np.mean(at_rim <= NOISE) > MOST_CLIPPED
+            cut |= patch & (at_rim.mean() > ABRUPT * whole_way.mean() and not clipped)
+    return cut
 
 
 def _flat(image: Floats, side_px: int, noise: int) -> Flags:

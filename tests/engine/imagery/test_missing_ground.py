@@ -41,6 +41,19 @@ def test_holes_filled_with_one_colour_are_missing(files, canopy, seen, colour, h
     assert (valid == holes).mean() < 0.015
 
 
+@pytest.mark.parametrize("value", [0, 255])
+@pytest.mark.parametrize("profile", [{}, {"tiled": True, "compress": "jpeg", "jpeg_quality": 90}])
+def test_small_black_or_white_holes_are_missing(files, canopy, seen, value, profile):
+    valid = seen(files.raster(filled(canopy, SQUARES, value), **profile)).valid
+    assert (valid == SQUARES).mean() < 0.015
+
+
+def test_shadows_as_large_and_as_black_are_not(files, canopy, seen):
+    shadows = SQUARES & (np.maximum(ROW, COLUMN) < 600)
+    light = cv2.distanceTransform((~shadows).view(np.uint8), cv2.DIST_L2, 3) / 15
+    assert seen(files.raster((canopy * light.clip(0, 1)[..., None]).astype(np.uint8))).valid.all()
+
+
 def test_fill_in_reflectance_is_missing(files, canopy, seen):
     light = filled((canopy / np.float32(255)) ** 2.2, DISCS, 0.2)
     assert (seen(files.raster(light)).valid == DISCS).mean() < 0.01

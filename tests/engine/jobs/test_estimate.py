@@ -122,6 +122,21 @@ def test_the_real_field(shared_data, panicle, default_detector):
     assert all(25 < density < 200 for density in plots["density"] if density is not None)
 
 
+def test_the_panicles_that_holes_cut_do_not_raise_the_density(files, canopy, panicle):
+    rows, columns = np.indices(canopy.shape[:2])
+    holes = ((rows + 140) % 200 < 60) & ((columns + 140) % 200 < 60)
+    starts_m = 0.12 + 0.4 * np.arange(3)
+    plots = files.layer([files.box(0, 0, 1.28, 1.28)])
+    shown = shapely.union_all(
+        [files.box(x, y, x + 0.12, y + 0.12) for x in starts_m for y in starts_m]
+    ).symmetric_difference(files.box(0, 0, 1.28, 1.28))
+    points = panicle("detect", files.raster(canopy, "whole.tif")).shapes
+    result = panicle("estimate", files.raster(canopy * ~holes[..., None], mask=~holes), plots)
+    right = shapely.within(points, shown).sum() / shown.area
+    assert result["density"][0] == pytest.approx(right, rel=0.025)
+    assert result["panicles"][0] / shown.area > 1.025 * right
+
+
 def test_a_plot_whose_holes_would_raise_its_density_is_withheld(files, canopy, panicle):
     """The left plot has one hole of 12 cm, and the right one a lattice of them."""
     rows, columns = np.indices(canopy.shape[:2])

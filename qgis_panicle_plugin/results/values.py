@@ -50,6 +50,15 @@ class Values:
                 kept[name] = [values[r] for r in rows] if isinstance(values, list) else values[rows]
         return replace(self, **kept)
 
+    def as_stored(self) -> Self:
+        """The values with the decimals that a file keeps of them."""
+        rounded = {
+            each.name: values.round(each.metadata["decimals"])
+            for each in fields(self)
+            if "decimals" in each.metadata and (values := getattr(self, each.name)) is not None
+        }
+        return replace(self, **rounded)
+
     def columns(self) -> dict[str, pa.Array]:
         """The fields that this result has, as they are stored."""
         columns = {}

@@ -51,6 +51,8 @@ def densities_of(result: Result, options: DensityOptions, to_calibrate: bool = F
     usual = is_usual_field(options)
     unknown = np.full(plots.table.num_rows, np.nan)
     if counts and usual:
+        # So that a yield is the same to its last digit when the result is read back.
+        counts = counts.as_stored()
         per_m2, low, high, size_cm = counts.density, counts.dens_lo, counts.dens_hi, counts.size_cm
     else:
         per_m2 = read_quantity(plots, plots.column(options.density_field or "density"), "density")

@@ -38,6 +38,7 @@ class YieldStatus(Status):
     NO_DENSITY = "no yield: no density"
     NOT_HEADED = "no yield: not headed, fly again after heading"
     STILL_HEADING = "no yield: still heading, fly again in a week"
+    TOO_FEW_SEEN = "no yield: too few panicles seen for a crop, calibrate with counts or weights"
     NO_TRAITS = "no yield: {}"
     NO_PREDICTOR = "no yield: {} is missing, or new to the model"
     FAR_OUTSIDE = "no yield: {} is far from what the model learnt, check its unit"

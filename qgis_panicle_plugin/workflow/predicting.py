@@ -118,6 +118,11 @@ class Predictor:
         )
         if harvest:
             estimates = estimates.calibrated(harvest, self._varieties)
+        elif hidden:
+            too_few = self._estimator.too_few_seen(densities) & ~np.isnan(estimates.t_ha)
+            estimates = estimates.without(too_few)
+            for row in np.flatnonzero(too_few):
+                notes[row] = [Note(YieldStatus.TOO_FEW_SEEN)]
         dens_cal = self._calibrated_density(densities, ground)
         estimates = _without_impossible(estimates, dens_cal, notes)
         for row in np.flatnonzero(np.isnan(densities.per_m2)):

@@ -19,6 +19,8 @@ from .traits import Traits
 
 # An allowance, not a measurement: without calibration, this share of panicles may be unseen.
 MOST_HIDDEN = 1 / 3
+# The thinnest crop among the shipped model's 223 published results, all counted on the ground.
+THINNEST_CROP_PER_M2 = 110
 # Format 1 lacks the ranges of its extra predictors. One far beyond them shows in the yield.
 MOST_SHARE_WITHOUT_RANGES = 2
 
@@ -88,6 +90,11 @@ class Estimator:
     def has_hidden_panicles(self, densities: Densities, ground: Calibration | None) -> bool:
         """Whether a model of true densities is given a camera's, which are too low."""
         return self._model.counted_by == "ground" and densities.by_camera and not ground
+
+    def too_few_seen(self, densities: Densities) -> Flags:
+        """The counts that, even with the allowance for hidden panicles, are no known crop's."""
+        thinnest = min(THINNEST_CROP_PER_M2, self._model.ranges["density"][0])
+        return densities.per_m2 / (1 - MOST_HIDDEN) < thinnest
 
     def estimate(self, densities: Densities, ground: Calibration | None) -> tuple[Estimates, Notes]:
         """Gives the yields, and each plot's reasons to have none or to doubt it."""

@@ -41,6 +41,20 @@ def test_traits_are_never_guessed(files, panicle):
     ]
 
 
+def test_a_camera_count_too_low_for_a_crop_gets_no_yield_until_it_is_calibrated(files, panicle):
+    table = files.text("density,hand,weighed\n50,150,4\n70,200,5\n120,370,8\n")
+
+    def predicted(*options):
+        return panicle("predict", table, "--grains=100", "--tgw-g=25", *options)
+
+    uncalibrated = predicted("--counted-by=camera")
+    assert uncalibrated["codes"] == ["too_few_seen", "too_few_seen", "ok"]
+    assert [uncalibrated[field][:2] for field in ("yield_t_ha", "yield_hi")] == [[None] * 2] * 2
+    assert None not in predicted("--counted-by=ground")["yield_t_ha"]
+    for measured in ("--ground-field=hand", "--harvest-field=weighed"):
+        assert None not in predicted("--counted-by=camera", measured)["yield_t_ha"]
+
+
 def test_a_plot_that_is_not_fully_headed_gets_no_yield_and_calibrates_no_other(files, panicle):
     header = "panicles,area_m2,coverage,density,size_cm,status,hand"
     plots = [(4, 3, 300), (70, 2.2, 300), (45, 11, 90), (160, 2.8, 320), (200, 4, 400)]

@@ -18,7 +18,7 @@ def tilted_view(
     """
     width, height = FINER * np.array(size_px)
     focal = FINER * focal_px
-    to_rays = np.linalg.inv([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    to_rays = np.linalg.inv(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]))
     turn = cv2.Rodrigues(np.radians([tilt, 0, 0]))[0]
     distance = focal_px * zoom * np.cos(np.radians(tilt))
     to_ground = np.diag([distance, distance, 1]) @ turn @ to_rays

@@ -62,6 +62,8 @@ if not arguments.tests_only:
 # Most steps keep only one core busy, so the longest runs beside the rest. Torch's idle threads
 # must then sleep; by default they spin.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+# Without this, each of the tests' processes may compile every library afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 not_later = (f"--ignore={path}" for path in LATER_TESTS)
 with meanwhile(tool("pytest"), "--durations=10", *not_later, ENGINE_TESTS):
     if not arguments.tests_only:

@@ -1,7 +1,6 @@
 """What surrounds every job: its outputs are checked first, and put in place last."""
 
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +10,7 @@ from ..layers.outputs import Drafts, companion_path
 from ..layers.writing import check_format
 from ..progress import log
 from ..unfinished import notes_kept_until_done
+from .startup import import_for_good
 
 SomeCommand = TypeVar("SomeCommand", bound=Command)
 MOST_NAMED = 5
@@ -26,7 +26,7 @@ def run_job(command: Command, overwrite: bool) -> None:
                 if owners.setdefault(path.resolve(), output) is not output and not output.companion:
                     raise PanicleError(f"{path} is named for two outputs. Name two files.")
                 drafts[path]
-        import_module(f".{command.NAME.replace('-', '_')}", __package__).run(command, drafts)
+        import_for_good(f"{__package__}.{command.NAME.replace('-', '_')}").run(command, drafts)
     if written := drafts.targets:
         more = f" and {len(written) - MOST_NAMED} more" if len(written) > MOST_NAMED else ""
         log.info("Wrote %s%s", ", ".join(map(str, written[:MOST_NAMED])), more)

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 import rasterio
 
+from qgis_panicle_plugin import shipped
+
 ROOT = Path(__file__).resolve().parents[2]
 PANICLE = sys.executable, "-I", "-m", "qgis_panicle_plugin"
 LIST_MODULES = """
@@ -36,6 +38,17 @@ def test_counting_needs_no_torch_and_sends_nothing(files, canopy, watched):
     printed = set(watched(LIST_MODULES, *words).split())
     assert "openvino" in printed
     assert not printed & {"NETWORK", "torch", "openvino_telemetry"}
+
+
+def test_only_a_report_loads_pandas(files, canopy, watched):
+    plots = files.layer([files.box(0, 0, 0.6, 0.6)], variety=["Lianyu124"])
+    words = "estimate", files.raster(canopy), plots, "--detector", shipped.SMALL_DETECTOR
+    plain = set(watched(LIST_MODULES, *words, "-o", files.folder / "plain.gpkg").split())
+    assert "pyogrio" in plain
+    assert not plain & {"pandas", "geopandas", "sklearn", "matplotlib", "xgboost"}
+    page = files.folder / "page.html"
+    watched(LIST_MODULES, *words, "-o", files.folder / "reported.gpkg", "--report", page)
+    assert "Lianyu124" in page.read_text("utf-8")
 
 
 def test_closing_the_pipe_stops_a_supervised_job_and_removes_its_drafts(tmp_path):

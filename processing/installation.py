@@ -16,6 +16,7 @@ from ..qgis_panicle_plugin.options.detection import BACKBONE_FILE, BACKBONE_VARI
 from . import computer, site_packages
 from .child_process import clean_environment, command_line, run_child
 from .connection import mirror_variables, proxy_variables
+from .socks_support import socks_variables
 from .translation import tr
 
 PLUGIN_FOLDER = Path(__file__).resolve().parents[1]
@@ -38,7 +39,8 @@ def backbone_folder() -> Path:
 def engine_environment(users_own: bool) -> dict[str, str]:
     """The variables for a run of the engine. They hold QGIS's proxy, for fetching the backbone."""
     kept = {} if users_own else {BACKBONE_VARIABLE: str(backbone_folder())}
-    return {**proxy_variables(), **kept, **clean_environment()}
+    # Set-up deletes Hugging Face's Xet client, so the backbone comes by plain HTTPS.
+    return {**proxy_variables(), **kept, **clean_environment(), "HF_HUB_DISABLE_XET": "1"}
 
 
 def is_current() -> bool:
@@ -72,7 +74,8 @@ def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> N
     # Paths go as URLs, since pip and uv would read a # or [ in them as more than a name.
     source = ["--no-index", "--find-links", Path(wheels).resolve().as_uri()] if wheels else []
     source += ["--only-binary", ":all:"]
-    uv, environment = _fetch_uv(source, feedback), _uv_environment(feedback)
+    environment = _uv_environment(feedback)
+    uv = _fetch_uv(source, {} if wheels else environment, feedback)
     feedback.setProgress(10)
     if not has_packages:
         request = computer.python_request(offline=bool(wheels))
@@ -86,6 +89,7 @@ def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> N
     ours.append(f"{PACKAGE}[{extras}] @ {PLUGIN_FOLDER.as_uri()}")
     _step([uv, "pip", "install", "--python", str(python()), *source, *ours], environment, feedback)
     _step([uv, "cache", "clean"], environment, feedback)
+    shutil.rmtree(_tools_folder(), ignore_errors=True)
     _finish_packages()
     (folder() / "packages").write_text(packages)
     (folder() / "installed").write_text(_plugin_fingerprint())
@@ -122,13 +126,20 @@ def _finish_packages() -> None:
         site_packages.lend_cpp_runtime(packages, system, qgis_folders)
 
 
-def _fetch_uv(source: Sequence[str], feedback: QgsProcessingFeedback) -> str:
+def _tools_folder() -> Path:
+    return folder() / "tools"
+
+
+def _fetch_uv(
+    source: Sequence[str], network: Mapping[str, str], feedback: QgsProcessingFeedback
+) -> str:
     """Gives uv's path. QGIS's pip fetches it into our folder, and installs nothing into QGIS."""
-    tools = folder() / "tools"
+    tools = _tools_folder()
     places = os.pathsep.join(str(tools / name) for name in ("bin", "Scripts"))
     if not shutil.which("uv", path=places):
         pip = [_qgis_python(), "-m", "pip", "install", "--no-cache-dir", "--upgrade", *source]
-        _step([*pip, "--target", str(tools), "uv>=0.11"], _pip_environment(), feedback)
+        environment = {**_pip_environment(), **socks_variables(network, tools, feedback)}
+        _step([*pip, "--target", str(tools), "uv>=0.11"], environment, feedback)
     return str(shutil.which("uv", path=places))
 
 
@@ -213,9 +224,7 @@ def explain_failure(lines: Sequence[str]) -> str:
     if "No module named pip" in output:
         remedy = tr("Install your system's python3-pip package")
     elif "SOCKS support" in output:
-        remedy = tr(
-            "Choose an HTTP proxy in QGIS's network options, or install PySocks in QGIS's Python"
-        )
+        remedy = tr("Choose an HTTP or SOCKS5 proxy in QGIS's network options")
     elif "provided package locations" in output:
         remedy = tr("Add the package that the log names to the folder of wheels")
     elif "certificate" in output.lower():

@@ -6,21 +6,31 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+_WITH_TESTS = ("geopandas", "matplotlib", "pandas", "pyarrow", "scipy", "shapely", "sklearn")
+_WITH_SOURCES = ("fontTools", "lxml", "pyarrow", "pyproj", "rasterio", "scipy", "sklearn")
 # Parts that their packages load only when asked, and that Panicle never asks for.
 UNUSED = (
-    *(f"{package}/**/tests" for package in ("pandas", "scipy", "sklearn")),
+    *(f"{package}/**/tests" for package in _WITH_TESTS),
+    # Each of its compiled modules has a plain one beside it.
+    *(f"fontTools/**/*.{end}" for end in ("so", "pyd")),
+    *(f"{package}/**/*.{end}" for package in _WITH_SOURCES for end in ("c", "cpp", "pxd", "pyx")),
+    "hf_xet",
+    "matplotlib/mpl-data/sample_data",
+    "onnx/backend/test",
     "openvino/include",
     "openvino/libs/*_[gn]pu_*",
     "openvino/libs/cache.json",
     *(f"openvino/libs/*_{kind}*frontend*" for kind in ("tensorflow", "pytorch", "paddle", "gguf")),
-    "pyarrow/*flight*",
+    *(f"pyarrow/*{part}*" for part in ("flight", "_s3", "_gcs", "_azure")),
     "pyarrow/include",
+    "pyarrow/src",
+    "tornado/test",
 )
 CPP_RUNTIME = ("msvcp140*.dll", "vcruntime140*.dll", "concrt140.dll", "vcomp140.dll")
 
 
 def trim(site_packages: Path) -> None:
-    """Deletes test suites, headers, and support for other devices and formats."""
+    """Deletes test suites, C sources, and support for other devices, formats and clouds."""
     for pattern in UNUSED:
         for path in list(site_packages.glob(pattern)):
             if path.is_dir():

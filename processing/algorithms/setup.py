@@ -41,7 +41,7 @@ class Setup(PanicleAlgorithm):
 
     def initAlgorithm(self, config: object = None) -> None:
         actions = [
-            tr("Install for the CPU (about 500 MB to download, 1.2 GB on disk)"),
+            tr("Install for the CPU (about 500 MB to download, 1.1 GB on disk)"),
             tr("Install for a GPU or for training (up to 3.5 GB to download, 7 GB on disk)"),
             tr("Only check the engine"),
             tr("Remove the engine"),

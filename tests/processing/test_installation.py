@@ -16,7 +16,8 @@ from qgis.core import QgsProcessingException, QgsSettings
 
 WHAT_WAS_LEFT = """
 from qgis_panicle_plugin import UPGRADED
-import distributed, geopandas, pyarrow.dataset, scipy.stats, sklearn.ensemble
+import distributed, geopandas, onnx, pyarrow.feather, scipy.stats, sklearn.ensemble, xgboost
+import fontTools.subset, matplotlib.backends.backend_svg
 """
 NO_TORCH = """error: No solution found when resolving dependencies
   cause: Because torch>=2.9.0 has no wheels with a matching platform tag (e.g.,
@@ -128,7 +129,7 @@ def test_setup_goes_through_qgiss_proxy(run, monkeypatch):
     [
         (NO_TORCH, "install for the CPU"),
         (NO_OPENCV, "macOS 13 or later"),
-        ("ERROR: Missing dependencies for SOCKS support.", "PySocks"),
+        ("ERROR: Missing dependencies for SOCKS support.", "SOCKS5 proxy"),
         ("invalid peer certificate: UnknownIssuer", "system's store"),
     ],
 )

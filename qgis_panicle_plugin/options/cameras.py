@@ -45,6 +45,19 @@ CAMERAS = {
     "zenmuse-p1-35": _zenmuse_p1(35),
     "zenmuse-p1-50": _zenmuse_p1(50),
 }
+# These drones have no RTK, and most of them do not say so in their photos.
+PLAIN_GPS = tuple(
+    CAMERAS[name]
+    for name in (
+        "air-2s",
+        "mavic-2-pro",
+        "mavic-3",
+        "mini-2",
+        "mini-3-pro",
+        "mini-4-pro",
+        "phantom-4-pro",
+    )
+)
 
 
 def camera_of_model(model: str) -> Camera | None:

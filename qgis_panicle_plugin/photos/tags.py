@@ -8,6 +8,7 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
+from ..options.cameras import PLAIN_GPS, camera_of_model
 from .pose import Pose, read_pose
 from .xmp import Xmp, number
 
@@ -70,14 +71,15 @@ def read_tags(path: Path) -> Tags | None:
     unit_mm = UNITS_MM.get(camera.get(Base.FocalPlaneResolutionUnit, 2))
     thermal = "infrared" in xmp.text("ImageSource").lower() or THERMAL_NAME.fullmatch(path.stem)
     heights_m = (xmp.number(name) for name in ("RelativeAltitude", "AboveGroundAltitude"))
+    model = str(exif.get(Base.Model, "")).strip("\0 ")
     return Tags(
         size_px=size_px,
         stated_px=(width, height) if width and height else None,
         colour=mode in ("RGB", "RGBA") and not thermal,
-        model=str(exif.get(Base.Model, "")).strip("\0 "),
+        model=model,
         software=f"{exif.get(Base.Software, '')} {xmp.text('CreatorTool')}",
         lon_lat=_position(gps),
-        position_error_m=_position_error_m(xmp),
+        position_error_m=_position_error_m(xmp, model),
         height_m=next((each for each in heights_m if each is not None), None),
         pose=read_pose(xmp),
         focal_mm=positive(Base.FocalLength),
@@ -101,10 +103,13 @@ def _position(gps: dict[int, Any]) -> tuple[float, float] | None:
     return (lon, lat) if (lon or lat) and abs(lon) <= 180 and abs(lat) <= 90 else None
 
 
-def _position_error_m(xmp: Xmp) -> float | None:
+def _position_error_m(xmp: Xmp, model: str) -> float | None:
     fix = xmp.number("RtkFlag")
     if fix == RTK_FIXED or (fix is None and xmp.text("GpsStatus") == "RTK"):
         return 0
     if fix is not None or xmp.text("GpsStatus"):
         return PLAIN_GPS_ERROR_M
-    return xmp.number("GPSXYAccuracy")
+    stated_m = xmp.number("GPSXYAccuracy")
+    if stated_m is None and camera_of_model(model) in PLAIN_GPS:
+        return PLAIN_GPS_ERROR_M
+    return stated_m

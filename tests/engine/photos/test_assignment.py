@@ -105,3 +105,8 @@ def test_a_position_without_rtk_is_kept_from_the_plots_edge(by_position):
     with pytest.raises(PanicleError, match=r"1\.5 m off"):
         by_position({"RtkFlag": 16}, -1, 1)
     assert by_position({"RtkFlag": 0}, -2, 9)[1] == pytest.approx((0, 456), abs=1)
+
+
+@pytest.mark.parametrize(("model", "error_m"), [("FC7303", 1.5), ("DSC-RX1RM2", None)])
+def test_a_drone_without_rtk_is_known_by_its_name(photo, model, error_m):
+    assert read_tags(photo((400, 300), Model=model)).position_error_m == error_m

@@ -1,10 +1,12 @@
 """Throws points into shapes, and finds those that land on imagery."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import shapely
 
 from ..arrays import Flags, Floats
-from ..imagery.orthomosaic import Orthomosaic
+from ..imagery.orthomosaic import Orthomosaic, Patch
 from ..progress import track
 
 # The ground around a point that shows whether the point lies in a border of one flat colour.
@@ -21,10 +23,15 @@ def points_in(shape: shapely.Geometry, number: int, rng: np.random.Generator) ->
 
 
 def on_imagery(mosaic: Orthomosaic, points: Floats) -> Flags:
-    """Whether each point, in working pixels, shows the ground. They are read from the top down."""
-    shown, middle = np.zeros(len(points), bool), LOOK_PX // 2
+    """Whether each point, in working pixels, shows the ground."""
+    return np.isin(np.arange(len(points)), [index for index, _ in imagery_around(mosaic, points)])
+
+
+def imagery_around(mosaic: Orthomosaic, points: Floats) -> Iterator[tuple[int, Patch]]:
+    """The index of each point that shows the ground, with its surroundings, from the top down."""
+    middle = LOOK_PX // 2
     for index in track(np.argsort(points[:, 1]), len(points), "Finding the imagery", "point"):
         left, top = (int(place) - middle for place in points[index])
         [patch] = mosaic.read(top, [left], LOOK_PX)
-        shown[index] = patch.valid[middle, middle]
-    return shown
+        if patch.valid[middle, middle]:
+            yield int(index), patch

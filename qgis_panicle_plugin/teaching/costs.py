@@ -15,7 +15,7 @@ from ..imagery.orthomosaic import Orthomosaic
 from ..options.counting import SamplingOptions
 from ..plots.outlines import Plots
 from ..results.record import PixelGrid
-from .patches import patches_wanted
+from .places import tiles_wanted
 
 # For a million pixels of tiles, reading and judging included.
 PRETRAINED_S, SMALL_S = 0.21, 0.11
@@ -34,7 +34,7 @@ class Workload:
 
     def quick_share(self, student: DetectorCard) -> float:
         """Over 1 where teaching would cost more than it saves."""
-        labelling_mpx = patches_wanted(self.mosaic, self.card.tiling) * self.card.tile_px**2 / 1e6
+        labelling_mpx = tiles_wanted(self.mosaic, self.card.tiling) * self.card.tile_px**2 / 1e6
         teaching_s = TEACHING_S + labelling_mpx * _rate_s(self.card)
         quick_s = teaching_s + self._seconds(student, self.sample)
         return quick_s / self._seconds(self.card, self.sample)

@@ -18,7 +18,8 @@ from ..plots.outlines import Plots
 from ..results.teaching_record import Outcome, Teaching
 from .exam import Marks, examine
 from .lessons import trained
-from .patches import Patch, Use, label_patches
+from .patches import Patch, label_patches
+from .places import Use
 from .scoring import LOWEST_SCORE, Answer, fit_rescoring, matching_threshold
 
 # For each use. With fewer, chance alone would move a total by half of what the exam allows.
@@ -49,13 +50,10 @@ def teach(
     trial = file_with(replace(student.card, tile_px=side_px, threshold=LOWEST_SCORE))
     answers = _answers(trial, patches)
     rescoring = fit_rescoring([each for each in answers if each.patch.use is not Use.CHECKING])
-    setting, checking = (
-        [each.rescored(rescoring) for each in answers if each.patch.use is use]
-        for use in (Use.SETTING, Use.CHECKING)
-    )
-    threshold = matching_threshold(setting)
-    marks = Marks.of(checking, threshold, math.sqrt(math.prod(seen.grid.pixel_mm)) / 1000)
-    outcome, exam = examine(marks, sum(patch.area_m2 for patch in lessons))
+    answers = [each.rescored(rescoring) for each in answers]
+    threshold = matching_threshold([each for each in answers if each.patch.use is Use.SETTING])
+    pixel_m = math.sqrt(math.prod(seen.grid.pixel_mm)) / 1000
+    outcome, exam = examine(Marks.of(answers, threshold, pixel_m))
     teaching = Teaching(teacher.card.describe(), outcome, exam)
     if not teaching.student_counted:
         return teaching, None

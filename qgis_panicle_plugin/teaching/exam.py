@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from ..detection.boxes import sizes
 from ..results.teaching_record import Exam, Outcome
 from ..yields.heading import LEAST_HEADED_COVER, LEAST_HEADED_PER_M2
+from .places import Use
 from .scoring import Answer
 
 # The most that counts may differ by: in total, on a kind of canopy, and on any one patch.
@@ -30,8 +31,9 @@ QUARTERS = "lowest", "second", "third", "highest"
 
 @dataclass(frozen=True)
 class Marks:
-    """Each patch's area and mean RGB, and by (patch, teacher or student) what was found in it."""
+    """Each patch's use, area and mean RGB, and by (patch, teacher or student) what was found."""
 
+    uses: Sequence[Use]
     area_m2: Floats
     colour: Floats
     counts: Integers
@@ -42,18 +44,24 @@ class Marks:
         found = [(each.patch.labels, each.counted(threshold)) for each in answers]
         size_px = [[np.sqrt(sizes(boxes).prod(1)).sum() for boxes in both] for both in found]
         return cls(
+            [each.patch.use for each in answers],
             np.array([each.patch.area_m2 for each in answers]),
             np.array([each.patch.colour for each in answers]),
             np.array([list(map(len, both)) for both in found]),
             np.array(size_px) * pixel_m,
         )
 
+    def used_for(self, use: Use) -> Flags:
+        return np.array([each is use for each in self.uses])
 
-def examine(marks: Marks, learnt_m2: float) -> tuple[Outcome, Exam]:
-    """Whether the student may count, by its marks on patches that were held out."""
-    by_teacher, by_student = marks.counts.sum(0).tolist()
+
+def examine(marks: Marks) -> tuple[Outcome, Exam]:
+    """Whether the student may count, by its marks on the patches that were held out."""
+    learnt, held = marks.used_for(Use.LEARNING), marks.used_for(Use.CHECKING)
+    learnt_m2, held_m2 = (float(marks.area_m2[each].sum()) for each in (learnt, held))
+    by_teacher, by_student = marks.counts[held].sum(0).tolist()
     bias = next(_biases(marks), None)
-    exam = Exam(learnt_m2, float(marks.area_m2.sum()), by_teacher, by_student, bias)
+    exam = Exam(learnt_m2, held_m2, by_teacher, by_student, bias)
     if abs(exam.difference) > IN_TOTAL:
         return Outcome.DIFFERED, exam
     return Outcome.BIASED if bias else Outcome.AGREED, exam
@@ -69,7 +77,7 @@ def _biases(marks: Marks) -> Iterator[str]:
             teachers, students = marks.summed_size_m[patches].sum(0) / counts
             if abs(students / teachers - 1) > most_in_size:
                 yield f"on {kind} its panicles' size differed by {students / teachers - 1:+.0%}"
-    # A kind that few plots have is lost in any quarter.
+    # A kind that few plots have is lost in any quarter, and its only patch may have been learnt.
     for patch in np.arange(len(marks.counts))[:, None]:
         if told := _count_bias(marks, patch, ON_A_PATCH, DEVIATIONS_ON_A_PATCH):
             yield f"on one patch {told}"
@@ -88,15 +96,16 @@ def _count_bias(marks: Marks, patches: Integers, share: float, deviations: float
 
 
 def _kinds(marks: Marks) -> Iterator[tuple[str, Integers, float]]:
-    """Each kind's name, its patches, and the most that sizes may differ by there.
+    """Each kind's name, its held-out patches, and the most that sizes may differ by there.
 
     Patches are sorted by both detectors together. Sorted by one, the patches where that one was
     high by chance would gather at the top, and pass for a bias.
     """
     density = marks.counts.mean(1) / marks.area_m2
     size_m = marks.summed_size_m.sum(1) / marks.counts.sum(1).clip(1)
-    headed = density >= LEAST_HEADED_PER_M2
-    yield "ground that has not headed", np.flatnonzero(~headed), math.inf
+    held = marks.used_for(Use.CHECKING)
+    headed = held & (density >= LEAST_HEADED_PER_M2)
+    yield "ground that has not headed", np.flatnonzero(held & ~headed), math.inf
     young = headed & (density * size_m**2 < YOUNG_COVER)
     yield "ground that is heading", np.flatnonzero(young), IN_SIZE_IF_YOUNG
     red, green, _ = marks.colour.T

@@ -17,7 +17,8 @@ from ..training.crops import KEPT_SHARE, Crop
 from ..training.scenes import upright_scene
 from ..training.trainer import Trainer, progress_of
 from ..unfinished import discard_when_done, unfinished_folder
-from .patches import SEED, Patch
+from .patches import Patch
+from .places import SEED
 
 SCHEDULE = Schedule(steps=150, rate=0.006, final_rate=0.0001, seed=SEED, batch=8, crop_px=192)
 MOST_THREADS = 4

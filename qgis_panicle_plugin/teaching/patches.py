@@ -4,8 +4,7 @@ import copy
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
-from itertools import count, groupby
+from itertools import groupby
 
 import numpy as np
 import shapely
@@ -13,7 +12,6 @@ from shapely.affinity import affine_transform
 
 from ..arrays import Floats, Image
 from ..counting.faint_boxes import lowest_kept
-from ..counting.random_points import on_imagery, points_in
 from ..detection.boxes import centres
 from ..detection.detector import DetectorFile
 from ..detection.searcher import Searcher
@@ -21,23 +19,9 @@ from ..detection.sweep import TileScan
 from ..ground import Shapes
 from ..imagery.orthomosaic import Orthomosaic
 from ..imagery.quality import quality_of
-from ..imagery.tiles import Tile, Tiling
+from ..imagery.tiles import Tiling
 from ..plots.outlines import Plots
-
-LABELLED_M2, FEWEST_PATCHES = 210, 56
-# Points that land on blank ground are thrown again, this many times at most.
-THROWS = 8
-SEED = 0
-
-
-class Use(Enum):
-    LEARNING = auto()
-    SETTING = auto()
-    CHECKING = auto()
-
-
-# The uses of each seven patches.
-USES = 2 * [Use.LEARNING] + 2 * [Use.SETTING] + 3 * [Use.CHECKING]
+from .places import Use, choose_tiles
 
 
 @dataclass(frozen=True)
@@ -71,11 +55,6 @@ class Patch:
         return pixels.sum(0) / max(1, pixels.any(1).sum())
 
 
-def patches_wanted(mosaic: Orthomosaic, tiling: Tiling) -> int:
-    core_m2 = tiling.core_px**2 * math.prod(mosaic.grid.pixel_mm) / 1e6
-    return max(FEWEST_PATCHES, round(LABELLED_M2 / core_m2))
-
-
 def label_patches(
     searcher: Searcher, teacher: DetectorFile, seen: Orthomosaic, halo_px: int, plots: Plots | None
 ) -> list[Patch]:
@@ -85,7 +64,7 @@ def label_patches(
     """
     mosaic, card = searcher.mosaic, teacher.card
     areas = _areas(mosaic, plots)
-    uses = _spread_tiles(mosaic, card.tiling, areas)
+    uses = choose_tiles(mosaic, card.tiling, areas)
     if not uses:
         return []
     # With a survey's threshold, so that the tiles need no second search if the teacher must count.
@@ -117,25 +96,6 @@ def _areas(mosaic: Orthomosaic, plots: Plots | None) -> Shapes:
         return np.array([raster])
     areas = shapely.intersection(mosaic.to_pixels(plots.shapes), raster)
     return areas[shapely.area(areas) > 1]
-
-
-def _spread_tiles(mosaic: Orthomosaic, tiling: Tiling, areas: Shapes) -> dict[Tile, Use]:
-    """Tiles under random points, of which each area gets a like number, and the use of each."""
-    wanted, rng = patches_wanted(mosaic, tiling), np.random.default_rng(SEED)
-    area_of: dict[Tile, int] = {}
-    for _ in range(THROWS if len(areas) else 0):
-        if not (missing := wanted - len(area_of)):
-            break
-        chosen = ((np.arange(missing) + rng.random()) * len(areas) / missing).astype(int)
-        points = np.vstack([points_in(area, 1, rng) for area in areas[chosen]])
-        hit = on_imagery(mosaic, points)
-        cells = (points[hit] // tiling.core_px).astype(int).tolist()
-        for (column, row), area in zip(cells, chosen[hit].tolist(), strict=True):
-            area_of.setdefault(Tile(row, column), area)
-    tiles = sorted(area_of, key=lambda tile: (area_of[tile], tile))
-    # Neighbours share out the uses at random: a fixed turn could keep step with the varieties.
-    uses = (USES[turn] for _ in count() for turn in rng.permutation(len(USES)))
-    return dict(zip(tiles, uses, strict=False))
 
 
 def _with_images(

@@ -26,7 +26,7 @@ from qgis_panicle_plugin.options.imagery import ImageryOptions
 from qgis_panicle_plugin.plots.outlines import Plots
 from qgis_panicle_plugin.results.record import PixelGrid
 from qgis_panicle_plugin.results.teaching_record import Outcome
-from qgis_panicle_plugin.teaching import costs, course, exam, lessons, patches
+from qgis_panicle_plugin.teaching import costs, course, exam, lessons, patches, places
 from qgis_panicle_plugin.teaching.student import student_of
 from qgis_panicle_plugin.training.trainer import Trainer
 
@@ -35,8 +35,13 @@ from qgis_panicle_plugin.training.trainer import Trainer
 def worth_it(monkeypatch):
     """Has a job of any size taught, on a few patches and for two gentle steps."""
     monkeypatch.setattr(costs.Workload, "quick_share", lambda *_: 0.5)
-    monkeypatch.setattr(patches, "LABELLED_M2", 0)
-    monkeypatch.setattr(patches, "FEWEST_PATCHES", 21)
+    for name, few in {
+        "SPREAD_M2": 0,
+        "FEWEST_SPREAD": 14,
+        "ODD_TILES": 2,
+        "POINTS": (60, 60),
+    }.items():
+        monkeypatch.setattr(places, name, few)
     monkeypatch.setattr(course, "FEWEST_PANICLES", 200)
     gentle = replace(lessons.SCHEDULE, steps=2, batch=2, rate=1e-5, final_rate=1e-5)
     monkeypatch.setattr(lessons, "SCHEDULE", gentle)
@@ -117,7 +122,7 @@ def test_patches_lie_on_the_imaged_plots_and_their_boxes_on_the_students_pixels(
         found = patches.label_patches(searcher, file, seen, 64, plots)
         [whole] = seen.read(-64, [-64], 1280)
     assert sum(patch.area_m2 for patch in found) == pytest.approx(2 * 0.3 * 1.4, rel=0.03)
-    assert {patch.use for patch in found} == set(patches.Use)
+    assert {patch.use for patch in found} == set(places.Use)
     misses_px = []
     for patch in found:
         corner = cv2.minMaxLoc(cv2.matchTemplate(whole.image, patch.image, cv2.TM_SQDIFF))[2]

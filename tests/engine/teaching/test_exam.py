@@ -7,6 +7,7 @@ import pytest
 
 from qgis_panicle_plugin.results.teaching_record import Outcome
 from qgis_panicle_plugin.teaching.exam import Marks, examine
+from qgis_panicle_plugin.teaching.places import Use
 
 PATCHES = 48
 EVERY_FOURTH = np.arange(PATCHES) % 4 == 0
@@ -19,12 +20,18 @@ def marks_of(density, factor=1, size_m=0.04, larger=1, seed=0):
     student = (teacher * factor + rng.normal(0, 0.6 * np.sqrt(teacher))).round().clip(0)
     counts = np.column_stack([teacher, student]).astype(int)
     summed = np.column_stack([teacher * size_m, student * size_m * larger])
-    return Marks(np.full(PATCHES, 2.0), rng.uniform(60, 140, (PATCHES, 3)), counts, summed)
+    return Marks(
+        [Use.CHECKING] * PATCHES,
+        np.full(PATCHES, 2.0),
+        rng.uniform(60, 140, (PATCHES, 3)),
+        counts,
+        summed,
+    )
 
 
 def test_chance_alone_seldom_fails_a_student():
     density = np.linspace(0, 400, PATCHES)
-    outcomes = [examine(marks_of(density, seed=seed), 60)[0] for seed in range(100)]
+    outcomes = [examine(marks_of(density, seed=seed))[0] for seed in range(100)]
     assert outcomes.count(Outcome.AGREED) >= 95
 
 
@@ -33,7 +40,7 @@ def test_chance_alone_seldom_fails_a_student():
     [(0.96, Outcome.DIFFERED), (1.02, Outcome.AGREED), (1.04, Outcome.DIFFERED)],
 )
 def test_the_totals_may_differ_by_3_percent(factor, outcome):
-    verdict, exam = examine(marks_of(300, factor), 60)
+    verdict, exam = examine(marks_of(300, factor))
     assert verdict is outcome
     assert exam.difference == pytest.approx(factor - 1, abs=0.01)
 
@@ -54,7 +61,7 @@ def test_the_totals_may_differ_by_3_percent(factor, outcome):
     ],
 )
 def test_a_total_that_agrees_does_not_hide_a_kind_that_does_not(kind, marks):
-    outcome, exam = examine(marks, 60)
+    outcome, exam = examine(marks)
     assert outcome is Outcome.BIASED
     assert kind in exam.bias
 
@@ -62,10 +69,18 @@ def test_a_total_that_agrees_does_not_hide_a_kind_that_does_not(kind, marks):
 def test_a_bias_on_shaded_plots_is_found():
     marks = marks_of(300, np.where(EVERY_FOURTH, 0.91, 1.03))
     shaded = replace(marks, colour=marks.colour * np.where(EVERY_FOURTH, 0.3, 1)[:, None])
-    assert "lowest quarter of the ground by brightness" in examine(shaded, 60)[1].bias
+    assert "lowest quarter of the ground by brightness" in examine(shaded)[1].bias
 
 
 def test_sizes_must_be_closest_where_they_decide_whether_a_plot_has_headed():
-    assert examine(marks_of(300, larger=1.07), 60)[0] is Outcome.AGREED
-    assert "size differed by +12%" in examine(marks_of(300, larger=1.12), 60)[1].bias
-    assert "is heading" in examine(marks_of(100, size_m=0.03, larger=1.07), 60)[1].bias
+    assert examine(marks_of(300, larger=1.07))[0] is Outcome.AGREED
+    assert "size differed by +12%" in examine(marks_of(300, larger=1.12))[1].bias
+    assert "is heading" in examine(marks_of(100, size_m=0.03, larger=1.07))[1].bias
+
+
+def test_patches_that_were_learnt_cannot_mend_a_total_but_can_fail_a_student():
+    uses = [Use.LEARNING if learnt else Use.CHECKING for learnt in EVERY_FOURTH]
+    offset = marks_of(300, np.where(EVERY_FOURTH, 1.12, 0.96))
+    assert examine(replace(offset, uses=uses))[0] is Outcome.DIFFERED
+    unlearnt = marks_of(300, np.where(np.arange(PATCHES) == 0, 0.65, 1))
+    assert examine(replace(unlearnt, uses=uses))[0] is Outcome.BIASED

@@ -7,7 +7,8 @@ import shapely
 from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.options.detection import DetectionOptions
 from qgis_panicle_plugin.teaching import lessons
-from qgis_panicle_plugin.teaching.patches import Patch, Use
+from qgis_panicle_plugin.teaching.patches import Patch
+from qgis_panicle_plugin.teaching.places import Use
 from qgis_panicle_plugin.training.scenes import BACKGROUND, IN_BOX
 
 

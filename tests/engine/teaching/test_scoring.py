@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import shapely
 
-from qgis_panicle_plugin.teaching.patches import Patch, Use
+from qgis_panicle_plugin.teaching.patches import Patch
+from qgis_panicle_plugin.teaching.places import Use
 from qgis_panicle_plugin.teaching.scoring import Answer, fit_rescoring, matching_threshold
 
 

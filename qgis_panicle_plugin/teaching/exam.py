@@ -18,7 +18,7 @@ from .scoring import Answer
 IN_TOTAL, ON_A_KIND, ON_A_PATCH = 0.03, 0.05, 0.25
 # Two detectors' counts of N panicles differ by chance, with a standard deviation of about this
 # times the root of N. A kind and a patch may differ by so many of those.
-CHANCE, DEVIATIONS_ON_A_KIND, DEVIATIONS_ON_A_PATCH = 0.6, 2.5, 5
+CHANCE, DEVIATIONS_ON_A_KIND, DEVIATIONS_ON_A_PATCH = 0.7, 2.5, 5
 # On ground that is nearly bare, a share of the count means nothing.
 NEGLIGIBLE_PER_M2 = LEAST_HEADED_PER_M2 / 10
 # The most that mean sizes may differ by. The heading rule squares them, so they must be closer on

@@ -20,7 +20,7 @@ from ..unfinished import discard_when_done, unfinished_folder
 from .patches import Patch
 from .places import SEED
 
-SCHEDULE = Schedule(steps=150, rate=0.006, final_rate=0.0001, seed=SEED, batch=8, crop_px=192)
+SCHEDULE = Schedule(steps=150, rate=0.01, final_rate=0.0001, seed=SEED, batch=8, crop_px=192)
 MOST_THREADS = 4
 
 

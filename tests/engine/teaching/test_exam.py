@@ -17,7 +17,7 @@ def marks_of(density, factor=1, size_m=0.04, larger=1, seed=0):
     """The student counts `factor` times as many, and its boxes are `larger` times as wide."""
     rng = np.random.default_rng(seed)
     teacher = rng.poisson(2 * np.broadcast_to(density, PATCHES))
-    student = (teacher * factor + rng.normal(0, 0.6 * np.sqrt(teacher))).round().clip(0)
+    student = (teacher * factor + rng.normal(0, 0.7 * np.sqrt(teacher))).round().clip(0)
     counts = np.column_stack([teacher, student]).astype(int)
     summed = np.column_stack([teacher * size_m, student * size_m * larger])
     return Marks(

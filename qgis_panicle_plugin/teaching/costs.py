@@ -18,7 +18,7 @@ from ..results.record import PixelGrid
 from .places import tiles_wanted
 
 # For a million pixels of tiles, reading and judging included.
-PRETRAINED_S, SMALL_S = 0.21, 0.11
+PRETRAINED_S, SMALL_S = 0.21, 0.15
 # Loading torch, training and examining.
 TEACHING_S = 85
 

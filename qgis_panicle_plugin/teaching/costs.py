@@ -18,9 +18,9 @@ from ..results.record import PixelGrid
 from .places import tiles_wanted
 
 # For a million pixels of tiles, reading and judging included.
-PRETRAINED_S, SMALL_S = 0.21, 0.15
+PRETRAINED_S, SMALL_S = 0.26, 0.16
 # Loading torch, training and examining.
-TEACHING_S = 85
+TEACHING_S = 90
 
 
 @dataclass(frozen=True)

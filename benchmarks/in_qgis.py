@@ -31,8 +31,6 @@ def timed(name: str) -> Iterator[None]:
 def run(name: str, algorithm: str, suffix: str = ".gpkg", **values: object) -> str:
     output = tempfile.mkdtemp(dir=profile) + f"/out{suffix}"
     values = {k: str(v) if isinstance(v, Path) else v for k, v in values.items()}
-    if application.processingRegistry().algorithmById(algorithm).parameterDefinition("DETECTOR"):
-        values["DETECTOR"] = str(root / "models" / "rice-small.onnx")
     with timed(f"{algorithm}, {name}"):
         return processing.run(algorithm, {**values, "OUTPUT": output})["OUTPUT"]
 
@@ -41,8 +39,10 @@ with timed("Loading the plugin"):
     plugin = import_module("panicle").classFactory(None)
     plugin.initProcessing()
 million, many = work / "million.gpkg", work / "plots-10000-67.gpkg"
-run("one plot", "panicle:estimateyield", INPUT=work / "trial.tif", PLOTS=work / "plots-1-8.gpkg")
-run("a tenth", "panicle:detect", INPUT=work / "tenth.tif")
+run(
+    "one plot", "panicle:estimateyield", INPUT=work / "square-10.tif", PLOTS=work / "plots-1-3.gpkg"
+)
+run("100 m²", "panicle:detect", INPUT=work / "square-100.tif")
 run("a million points", "panicle:countplots", INPUT=million, PLOTS=many)
 run("a million points", "native:countpointsinpolygon", POINTS=million, POLYGONS=many, FIELD="n")
 for count in (64, 99856):

@@ -22,12 +22,13 @@ from sahi.predict import get_sliced_prediction
 
 ortho, output, weights, device = sys.argv[1:]
 card = json.loads(Path(weights).with_name("card.json").read_text())
+side = card["tile_px"]
 model = AutoDetectionModel.from_pretrained(
     "ultralytics", weights, confidence_threshold=card["threshold"], device=device
 )
-model.model.overrides.update(max_det=10_000, iou=card["overlap"], imgsz=640)
+model.model.overrides.update(max_det=10_000, iou=card["overlap"], imgsz=side)
 # The first call holds a core back; give it again, so that both sides have the whole machine.
-model.perform_inference(np.zeros((640, 640, 3), np.uint8))
+model.perform_inference(np.zeros((side, side, 3), np.uint8))
 torch.set_num_threads(min(8, os.cpu_count()))
 
 with rasterio.open(ortho) as raster:
@@ -38,8 +39,8 @@ with rasterio.open(ortho) as raster:
 found = get_sliced_prediction(
     np.ascontiguousarray(image.transpose(1, 2, 0)),
     model,
-    slice_height=640,
-    slice_width=640,
+    slice_height=side,
+    slice_width=side,
     perform_standard_pred=False,
     verbose=0,
 ).object_prediction_list

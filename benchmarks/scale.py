@@ -1,6 +1,7 @@
 """Times each command on small and large inputs: scale.py DATA WORK [WORD]
 
-With WORD, only the rows that hold it. WORK needs 3 GB, and in_qgis.py takes its inputs from there.
+With WORD, only the rows that hold it. quick.py times the whole trial.
+WORK needs 3 GB, and in_qgis.py takes its inputs from there.
 """
 
 import shutil
@@ -12,7 +13,6 @@ import pyogrio.raw
 import shapely
 from harness import CRS, EAST, NORTH, PANICLE, measure, write_mosaic
 
-from qgis_panicle_plugin.shipped import SMALL_DETECTOR
 from recipes import public_rice
 
 # 8 x 8 plots of 66.7 m², with alleys.
@@ -75,9 +75,7 @@ def made_up_check(result: Path, count: int = 40, side_m: float = 0.3) -> tuple[s
 
 
 def row(name: str, *words: object, suffix: str = ".gpkg") -> Path:
-    """Times one command. It has the small detector, unless its name says default."""
-    if words[0] in ("estimate", "photos", "evaluate", "explain") and "default" not in name:
-        words = *words, "--detector", SMALL_DETECTOR
+    """Times one command."""
     output = work / ("".join(filter(str.isalnum, name)) + suffix)
     if "".join(sys.argv[3:]) in name:
         output.unlink(missing_ok=True)
@@ -89,16 +87,7 @@ measure(*PANICLE, "doctor")  # Fetches the backbone, and fills the cache of comp
 for area_m2 in (10, 100):
     side_m = area_m2**0.5 / PLOT_SHARE
     inputs = mosaic(f"square-{area_m2}", side_m), plots(1, side_m)
-    row(f"estimate, default detector, one plot of {area_m2} m²", "estimate", *inputs)
-if "default" in sys.argv[3:]:
-    sys.exit()
-
-side_m = 8 * 10**0.5 / PLOT_SHARE
-counted = row("estimate, to check", "estimate", mosaic("to-check", side_m), plots(8, side_m))
-if counted.exists():
-    row("check, 64 plots of 10 m²", "check", counted, *made_up_check(counted))
-if "check" in sys.argv[3:]:
-    sys.exit()
+    row(f"estimate, one plot of {area_m2} m²", "estimate", *inputs)
 
 trial, tenth = mosaic("trial", TRIAL_M), mosaic("tenth", TENTH_M)
 striped = mosaic("striped", TENTH_M, compress="lzw")
@@ -106,11 +95,11 @@ xy = rng.uniform(0, TRIAL_M, (10**6, 2)) * (1, -1) + (EAST, NORTH)
 million = write_layer("million", shapely.points(xy))
 
 print(f"| --help | {measure(*PANICLE, '--help')} |")
-row("estimate, one plot of 66.7 m²", "estimate", trial, plots(1, TRIAL_M / 8))
-row("estimate, the paper's trial", "estimate", trial, plots(8, TRIAL_M))
 row("estimate, the trial with a sample of 0.1", "estimate", trial, plots(8, TRIAL_M), "--sample=.1")
-for across in (8, 100, 316):
-    row(f"estimate, a tenth in {across**2:,} plots", "estimate", tenth, plots(across, TENTH_M))
+counted = row("estimate, a tenth in 64 plots", "estimate", tenth, plots(8, TENTH_M))
+if counted.exists():
+    row("check, those 64 plots", "check", counted, *made_up_check(counted))
+row("estimate, a tenth in 99,856 plots", "estimate", tenth, plots(316, TENTH_M))
 row("estimate, a tenth in LZW stripes", "estimate", striped, plots(8, TENTH_M))
 row("count, a million points in 10,000 plots", "count", million, plots(100, TRIAL_M))
 corners = " ".join(f"{EAST + x},{NORTH + y}" for x, y in ((0, 0), (99, 0), (99, 99), (0, 99)))
@@ -121,9 +110,9 @@ for across in (8, 316):
     shape = f"--rows={across}", f"--columns={across}"
     row(f"grid, {many}", "grid", f"--corners={corners}", f"--crs={CRS}", *shape)
 row("train-yield, 223 plots", "train-yield", data / "yield/rice-trials.csv", suffix=".json")
-for count in (1, 40):
+for count in (1, 10):
     row(f"photos, {count}", "photos", photos(count), "--footprint-m2=8")
-row("evaluate, 230 pictures", "evaluate", data / "wheat/images/test", "--gsd-mm=2", suffix=".json")
+row("evaluate, 50 pictures", "evaluate", data / "wheat/images/val", "--gsd-mm=2", suffix=".json")
 row(
     "explain, 2 m square",
     "explain",

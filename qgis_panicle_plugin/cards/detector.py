@@ -13,6 +13,12 @@ FORMAT_VERSION = 2
 CARD_KEY = "panicle_card"
 # A detector's graph takes each backbone weight as an input, with this before its published name.
 INPUT_PREFIX = "backbone."
+# A pretrained backbone sees a tile in windows of this side, each alone.
+WINDOW_PX = 256
+# The names in its graph of the levelled tile, its windows, and what the backbone makes of them.
+LEVELLED, WINDOWS, FEATURES = "levelled", "windows", "features"
+# A box smaller than this share of another is a neighbour under it, not a part of it.
+SMALLEST_PART = 0.15
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Millimetres = Annotated[float, Meta(ge=0.1, le=100)]

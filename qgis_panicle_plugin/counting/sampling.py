@@ -26,7 +26,7 @@ FEWEST_CELLS = 16
 
 def sample_tiling(tiling: Tiling, pixel_mm: float) -> Tiling:
     """The tiles whose cores are a sample's cells: the detector's own, unless those are larger."""
-    core_px = max(6, round(CELL_MM / pixel_mm / 32)) * 32
+    core_px = max(2, round(CELL_MM / pixel_mm / 128)) * 128
     smaller = Tiling(core_px + 2 * tiling.halo_px, tiling.halo_px)
     return smaller if smaller.tile_px % 32 == 0 and core_px < tiling.core_px / 2 else tiling
 

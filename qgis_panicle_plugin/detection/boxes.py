@@ -4,9 +4,7 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, Integers
-
-# A box smaller than this share of another is a neighbour under it, not a part of it.
-SMALLEST_PART = 0.15
+from ..cards.detector import SMALLEST_PART
 
 
 def centres(boxes: Floats) -> Floats:

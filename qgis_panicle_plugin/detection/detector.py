@@ -17,13 +17,8 @@ from ..options.detection import DetectionOptions
 from .backbone import published_weights
 from .boxes import suppress_parts
 from .devices import choose_device
-from .openvino_runner import (
-    OpenVinoRunner,
-    keep_classes,
-    read_onnx,
-    require_tile_input,
-    supply_weights,
-)
+from .onnx_graph import keep_classes, read_onnx, require_tile_input, supply_weights
+from .openvino_runner import OpenVinoRunner
 from .rescoring import rescored
 from .runner import Runner
 from .ultralytics_onnx import foreign_card
@@ -88,11 +83,12 @@ class DetectorFile:
         ours, wanted = self.card.architecture is not None, self.options.device
         device = choose_device(wanted) if ours or wanted != "auto" else "cpu"
 
+        # Checked in every run, even one that finds its network compiled already.
+        _ = self._backbone
+
         def on_cpu() -> Runner:
             # Another graph may work out its coordinates where bfloat16 would round them.
-            return OpenVinoRunner(
-                self.graph(), self.card.tile_px, reduced_precision=ours, digest=self.digest
-            )
+            return OpenVinoRunner(self.graph, self.card, reduced_precision=ours, digest=self.digest)
 
         if device == "cpu":
             return Detector(self.card, on_cpu())
@@ -106,9 +102,10 @@ class DetectorFile:
 
     def graph(self) -> "ov.Model":
         """The whole network for OpenVINO, backbone included."""
-        weights = self._backbone()
+        weights = self._backbone
         return supply_weights(self.model, weights, self.path) if weights else self.model
 
+    @cached_property
     def _backbone(self) -> dict[str, Floats]:
         return published_weights(self.options.backbone) if self.card.pretrained else {}
 
@@ -120,4 +117,4 @@ class DetectorFile:
             raise PanicleError(
                 f"{self.path} was not made by Panicle, so it can only count, with --device cpu."
             )
-        return load_network(self.content, self.card.architecture, self._backbone())
+        return load_network(self.content, self.card.architecture, self._backbone)

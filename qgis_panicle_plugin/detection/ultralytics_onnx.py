@@ -11,7 +11,7 @@ from ..cards.detector import FORMAT_VERSION, DetectorCard
 from ..cards.reading import parse_card
 from ..errors import PanicleError
 from ..progress import log
-from .openvino_runner import HOW_TO_EXPORT
+from .onnx_graph import HOW_TO_EXPORT
 
 # A class of these names is what we count; a weed or a leaf is not.
 PANICLE_NAMES = re.compile(r"panicle|spike|(?<![a-z])(ear|head)s?(?![a-z])|穗", re.IGNORECASE)

@@ -43,65 +43,77 @@ def _measure(image: Image, valid: Flags, pixel_mm: Floats, centres_px: Floats) -
     zoom = np.divide(pixel_mm, PIXEL_MM)
     size = np.maximum(1, image.shape[1::-1] * zoom).round().astype(int).tolist()
     method = cv2.INTER_AREA if zoom.min() < 1 else cv2.INTER_CUBIC
-    grey, share = (
-        cv2.resize(each.astype(np.float32), size, interpolation=method)
-        for each in (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), valid)
-    )
-    shown = share > 0.99
+
+    def resized(values: Image | Flags) -> Floats:
+        return cv2.resize(values.astype(np.float32), size, interpolation=method)
+
+    grey = resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+    shown = np.ones(grey.shape, bool) if valid.all() else resized(valid) > 0.99
     layers = [np.pad(each, WINDOW_PX) for each in (grey, shown, far_echo(grey, shown, PIXEL_MM))]
     corners = (centres_px * zoom + WINDOW_PX / 2).round().astype(int)
     windows = [np.s_[y : y + WINDOW_PX, x : x + WINDOW_PX] for x, y in corners]
-    return np.array([_window(*(layer[each] for layer in layers)) for each in windows])
+    return np.array([_window(*(layer[each] for layer in layers)) for each in windows], float)
 
 
 def _window(grey: Floats, shown: Flags, echoes: Floats) -> tuple[float, float, float]:
     taper = _taper()
+    if not shown.any():
+        return 0, 0, 0
     if not shown.all():
         # A hard edge to the imagery would pass for detail.
         inland = cv2.distanceTransform(shown.astype(np.uint8), cv2.DIST_L2, 3)
         taper = taper * np.sin((inland / 16).clip(0, 1) * np.pi / 2) ** 2
-    share = float((taper**2).sum() / (_taper() ** 2).sum())
-    if share < 0.05:
+    squared, total = taper * taper, _dot(taper, taper)
+    share = total / _dot(_taper(), _taper())
+    if share < 0.05 or np.ptp(grey) == 0:
         return 0, 0, 0
-    mean = np.average(grey, weights=taper)
-    power = np.abs(np.fft.rfft2((grey - mean) * taper)) ** 2
-    contrast = np.sqrt(np.average((grey - mean) ** 2, weights=taper)) / max(mean, 1)
+    mean = _dot(grey, taper) / float(taper.sum())
+    tapered = (grey - mean) * taper
+    waves = cv2.dft(tapered, flags=cv2.DFT_COMPLEX_OUTPUT)[:, : WINDOW_PX // 2 + 1]
+    power = waves[..., 0] ** 2 + waves[..., 1] ** 2
+    contrast = np.sqrt(_dot(tapered, grey - mean) / taper.sum()) / max(mean, 1)
     if not power.any():
         return 0, 0, 0
-    detail_mm = max(_detail_mm(power), _block_mm(grey, taper))
-    doubling = max(_echo(power), float(np.average(echoes, weights=taper**2)))
+    detail_mm = max(_detail_mm(power), _block_mm(grey, squared))
+    doubling = max(_echo(power), _dot(echoes, squared) / total)
     return detail_mm, doubling, share**2 * min(1, contrast / FULL_CONTRAST) ** 2
+
+
+def _dot(a: Floats, b: Floats) -> float:
+    # Here and below, in pieces too short for BLAS to start threads, which would hold up others.
+    return float(np.vecdot(a, b).sum())
 
 
 def _detail_mm(power: Floats) -> float:
     """Half the wavelength at which contrast fades, in the direction in which it fades first."""
-    # Not through BLAS, whose waiting threads would take cores from the network.
-    bands = np.einsum("dwf,f", _bands(), power.ravel().astype(np.float32))
+    bands = np.vecdot(_bands(), power.ravel())
     fading = np.log(bands / bands.max(1, keepdims=True) / FADED + 1e-9)
     ends = []
-    for curve in fading:
-        beyond = np.flatnonzero((curve < 0) & (np.arange(len(curve)) > curve.argmax()))
-        if not beyond.size:
-            ends.append(WAVELENGTHS_MM[-1])
-            continue
-        pair = [beyond[0], beyond[0] - 1]
-        ends.append(np.interp(0, curve[pair], WAVELENGTHS_MM[pair]))
-    return float(max(ends)) / 2
+    for curve, peak in zip(fading.tolist(), fading.argmax(1).tolist(), strict=True):
+        last = next((i for i in range(peak + 1, len(curve)) if curve[i] < 0), 0)
+        if last:
+            longer, shorter = WAVELENGTHS_MM[last - 1 : last + 1]
+            ends.append(
+                shorter + (longer - shorter) * curve[last] / (curve[last] - curve[last - 1])
+            )
+    return float(max(ends, default=WAVELENGTHS_MM[-1])) / 2
 
 
-def _block_mm(grey: Floats, taper: Floats) -> float:
+def _block_mm(grey: Floats, weights: Floats) -> float:
     """The detail left by enlarging to the nearest pixel, whose steps pass for sharpness; or 0.
 
     All of the change then comes at regular steps, both along the rows and down the columns.
     """
 
-    def regularity(values: Floats, weights: Floats) -> Floats:
-        change = (np.diff(values) ** 2 * weights[:, 1:] ** 2).sum(0)
-        beats = np.abs(np.einsum("bx,x", _beats(), change)) / max(change.sum(), 1e-9)
-        # One straight edge beats at every size alike.
-        return beats - np.median(beats)
-
-    beats = np.minimum(regularity(grey, taper), regularity(grey.T, taper.T))
+    changes = np.array(
+        [
+            (np.diff(grey, axis=1) ** 2 * weights[:, 1:]).sum(0),
+            (np.diff(grey, axis=0) ** 2 * weights[1:]).sum(1),
+        ]
+    )
+    regularity = np.abs(np.vecdot(_beats(), changes[:, None])) / (changes.sum(1)[:, None] + 1e-9)
+    # One straight edge beats at every size alike.
+    beats = (regularity - np.sort(regularity)[:, [len(BLOCKS_MM) // 2]]).min(0)
     return float(BLOCKS_MM[beats.argmax()]) * BLOCK_DETAIL if beats.max() > LEAST_BEAT else 0
 
 
@@ -118,7 +130,7 @@ def _echo_waves() -> Floats:
     """The weight of each wave in the cepstrum, scaled so that an equal copy gives about 1."""
     frequency, _ = _frequencies()
     # Finer waves than these are mostly noise, in which there is no echo.
-    heard = ((frequency > 1 / 100) & (frequency < 1 / 11)).astype(float)
+    heard = ((frequency > 1 / 100) & (frequency < 1 / 11)).astype(np.float32)
     return heard / np.fft.irfft2(heard)[0, 0]
 
 
@@ -133,12 +145,13 @@ def _echo_shifts() -> Flags:
 @cache
 def _taper() -> Floats:
     side = np.sqrt(np.hanning(WINDOW_PX))
-    return np.outer(side, side)
+    return np.outer(side, side).astype(np.float32)
 
 
 @cache
 def _beats() -> Floats:
-    return np.exp(2j * np.pi * np.arange(WINDOW_PX - 1) * PIXEL_MM / BLOCKS_MM[:, None])
+    turns = np.arange(WINDOW_PX - 1) * PIXEL_MM / BLOCKS_MM[:, None]
+    return np.exp(2j * np.pi * turns).astype(np.complex64)
 
 
 @cache

@@ -1,13 +1,17 @@
 """Finds a copy of a picture that is shifted too far for one cell's window to hold both."""
 
+import math
+from functools import cache
+from itertools import pairwise, product
+
 import cv2
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 
 SHIFTS_MM = (80, 350)
-# Larger pictures are searched at their middle, so that a tile costs the same at any pixel size.
-LONGEST_PX = 384
+# A shift is sought in each block of at most this side, since it varies across a mosaic.
+BLOCK_PX = 352
 
 
 def far_echo(grey: Floats, shown: Flags, pixel_mm: float) -> Floats:
@@ -19,24 +23,40 @@ def far_echo(grey: Floats, shown: Flags, pixel_mm: float) -> Floats:
     fine = (grey - cv2.GaussianBlur(grey, (0, 0), 2)) * inland
     # Evened out, so that neither a bright patch nor one long edge decides.
     fine /= np.sqrt(cv2.GaussianBlur(fine**2, (0, 0), 6) + 1)
-    shift = _likeliest_shift(fine, pixel_mm)
+    reach = int(SHIFTS_MM[1] / pixel_mm) + 1
+    padded, echoes = np.pad(fine, reach), np.zeros_like(fine)
 
-    def match(step: Floats) -> Floats:
-        moves = (np.array([[1, 0, x], [0, 1, y]], float) for x, y in (step, -step))
-        return fine * sum(cv2.warpAffine(fine, move, fine.shape[::-1]) for move in moves) / 2
+    def either_side(block: tuple[slice, ...], step: Integers) -> Floats:
+        before, behind = (padded[y:, x:][block] for y, x in (reach - step, reach + step))
+        return (before + behind) / 2
 
-    # A straight edge matches itself at any shift along it, and a copy at just one.
-    return match(shift) - match((shift * 0.85).round())
+    for block in product(*map(_spans, fine.shape)):
+        if fine[block].any():
+            shift = _likeliest_shift(fine[block], pixel_mm)
+            # A straight edge matches itself at any shift along it, and a copy at just one.
+            nearer = (shift * 0.85).round().astype(int)
+            echoes[block] = fine[block] * (either_side(block, shift) - either_side(block, nearer))
+    return echoes
 
 
-def _likeliest_shift(fine: Floats, pixel_mm: float) -> Floats:
-    """The (x, y) in pixels at which the picture best matches itself."""
-    top, left = (max(0, side - LONGEST_PX) // 2 for side in fine.shape)
-    side = cv2.getOptimalDFTSize(LONGEST_PX + int(SHIFTS_MM[1] / pixel_mm))
-    waves = np.fft.rfft2(fine[top : top + LONGEST_PX, left : left + LONGEST_PX], (side, side))
-    matches = np.fft.irfft2(waves * waves.conj(), (side, side))
-    steps = np.fft.fftfreq(side) * side
-    apart_mm = np.hypot(steps, steps[:, None]) * pixel_mm
-    matches[(apart_mm < SHIFTS_MM[0]) | (apart_mm > SHIFTS_MM[1])] = -np.inf
-    row, column = np.unravel_index(matches.argmax(), matches.shape)
-    return np.array([steps[column], steps[row]]).round()
+def _spans(length: int) -> list[slice]:
+    ends = np.linspace(0, length, math.ceil(length / BLOCK_PX) + 1).astype(int)
+    return [slice(*pair) for pair in pairwise(ends)]
+
+
+def _likeliest_shift(fine: Floats, pixel_mm: float) -> Integers:
+    """The (down, across) in pixels at which the picture best matches itself."""
+    side = cv2.getOptimalDFTSize(BLOCK_PX + int(SHIFTS_MM[1] / pixel_mm))
+    waves = cv2.dft(np.pad(fine, [(0, side - length) for length in fine.shape]))
+    matches = cv2.idft(cv2.mulSpectrums(waves, waves, 0, conjB=True), flags=cv2.DFT_REAL_OUTPUT)
+    shifts, places = _shifts(side, pixel_mm)
+    return shifts[matches.ravel()[places].argmax()]
+
+
+@cache
+def _shifts(side: int, pixel_mm: float) -> tuple[Integers, Integers]:
+    """One of each two opposite shifts within `SHIFTS_MM`, and its place in a flat correlation."""
+    down, across = np.mgrid[: side // 2, -side // 2 : side // 2].reshape(2, -1)
+    apart_mm = np.hypot(down, across) * pixel_mm
+    within = (apart_mm >= SHIFTS_MM[0]) & (apart_mm <= SHIFTS_MM[1])
+    return np.column_stack([down, across])[within], (down * side + across % side)[within]

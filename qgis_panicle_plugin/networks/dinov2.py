@@ -6,18 +6,37 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..cards.detector import WINDOW_PX
+
 # The side of the square of working pixels that one feature vector stands for.
 PATCH_PX = 16
-WIDTH, HEADS, BLOCKS = 384, 6, 12
+SIDE = WINDOW_PX // PATCH_PX
+WIDTH, HEADS = 384, 6
 # The outputs of these blocks are joined: early ones know textures, and late ones things.
 TAPS = (4, 8, 12)
 CHANNELS = WIDTH * len(TAPS)
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _PUBLISHED_PATCH_PX, _PUBLISHED_GRID = 14, 37
+_UNBOUNDED = 1e4
+
+
+class BoundedLinear(nn.Module):
+    """A product whose inputs are held between `low` and `high`, so that they fit in 8 bits."""
+
+    low: Tensor
+    high: Tensor
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.register_buffer("low", torch.full([inputs], -_UNBOUNDED))
+        self.register_buffer("high", torch.full([inputs], _UNBOUNDED))
+
+    def forward(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        return functional.linear(x if self.training else x.clamp(self.low, self.high), weight, bias)
 
 
 class Dinov2(nn.Module):
-    """From RGB windows on 0 to 1 to `CHANNELS` features a patch. Attention spans the window.
+    """From square RGB windows of `WINDOW_PX`, on 0 to 1, to (window, patch, `CHANNELS`).
 
     The published weights are buffers outside the state, so that nothing trains or saves them.
     """
@@ -28,48 +47,54 @@ class Dinov2(nn.Module):
             self.register_buffer(name.replace(".", "/"), weight, persistent=False)
         for name, values in (("mean", IMAGENET_MEAN), ("std", IMAGENET_STD)):
             self.register_buffer(name, torch.tensor(values)[:, None, None], persistent=False)
+        self.blocks = nn.ModuleList(
+            nn.Sequential(*map(BoundedLinear, (WIDTH, WIDTH, WIDTH, 4 * WIDTH)))
+            for _ in range(TAPS[-1])
+        )
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        tokens, taps = self._embed((pixels - self.get_buffer("mean")) / self.get_buffer("std")), []
-        for number in range(BLOCKS):
-            tokens = self._block(tokens, f"encoder/layer/{number}")
+    def forward(self, windows: Tensor) -> Tensor:
+        tokens, taps = self._embed((windows - self.get_buffer("mean")) / self.get_buffer("std")), []
+        for number in range(TAPS[-1]):
+            tokens = self._block(tokens, number)
             if number + 1 in TAPS:
                 taps.append(functional.layer_norm(tokens[:, 1:], [WIDTH]))
-        rows = pixels.shape[2] // PATCH_PX
-        return torch.unflatten(torch.cat(taps, 2), 1, (rows, -1)).permute(0, 3, 1, 2)
+        return torch.cat(taps, 2)
 
     def _embed(self, pixels: Tensor) -> Tensor:
         """A class token, and then a token for each patch."""
         kernel, bias = self._layer("embeddings/patch_embeddings/projection")
-        # As if each patch were shrunk to the published 14 pixels, so that strides are powers of 2.
+        # Gives what the published kernel would give on the patch shrunk to its own size.
         shrink = _resampling(PATCH_PX, _PUBLISHED_PATCH_PX, pixels)
         patches = functional.conv2d(pixels, shrink.T @ kernel @ shrink, bias, PATCH_PX)
         positions = self.get_buffer("embeddings/position_embeddings")
         places = positions[0, 1:].T.reshape(WIDTH, _PUBLISHED_GRID, _PUBLISHED_GRID)
-        down, across = (_resampling(_PUBLISHED_GRID, n, pixels) for n in patches.shape[2:])
-        patches = (patches + down @ places @ across.T).flatten(2).transpose(1, 2)
+        spread = _resampling(_PUBLISHED_GRID, SIDE, pixels)
+        patches = (patches + spread @ places @ spread.T).flatten(2).transpose(1, 2)
         summary = self.get_buffer("embeddings/cls_token") + positions[:, :1]
         return torch.cat([summary.expand(patches.shape[0], -1, -1), patches], 1)
 
-    def _block(self, x: Tensor, block: str) -> Tensor:
-        def linear(name: str, values: Tensor) -> Tensor:
-            return functional.linear(values, *self._layer(f"{block}/{name}"))
+    def _block(self, x: Tensor, number: int) -> Tensor:
+        def published(name: str) -> tuple[Tensor, Tensor]:
+            return self._layer(f"encoder/layer/{number}/{name}")
 
         def norm(name: str, values: Tensor) -> Tensor:
-            return functional.layer_norm(values, [WIDTH], *self._layer(f"{block}/{name}"), 1e-6)
+            return functional.layer_norm(values, [WIDTH], *published(name), 1e-6)
 
-        normal = norm("norm1", x)
+        def scale(name: str) -> Tensor:
+            return self.get_buffer(f"encoder/layer/{number}/{name}/lambda1")
+
+        project, mix, widen, narrow = self.blocks[number].children()
+        roles = [published(f"attention/attention/{role}") for role in ("query", "key", "value")]
+        weight, bias = map(torch.cat, zip(*roles, strict=True))
         query, key, value = (
-            torch.unflatten(
-                linear(f"attention/attention/{name}", normal), 2, (HEADS, -1)
-            ).transpose(1, 2)
-            for name in ("query", "key", "value")
+            torch.unflatten(each, 2, (HEADS, -1)).transpose(1, 2)
+            for each in project(norm("norm1", x), weight, bias).split(WIDTH, 2)
         )
         attended = functional.scaled_dot_product_attention(query, key, value)
-        mixed = linear("attention/output/dense", attended.transpose(1, 2).flatten(2))
-        x = x + mixed * self.get_buffer(f"{block}/layer_scale1/lambda1")
-        hidden = functional.gelu(linear("mlp/fc1", norm("norm2", x)))
-        return x + linear("mlp/fc2", hidden) * self.get_buffer(f"{block}/layer_scale2/lambda1")
+        mixed = mix(attended.transpose(1, 2).flatten(2), *published("attention/output/dense"))
+        x = x + mixed * scale("layer_scale1")
+        hidden = functional.gelu(widen(norm("norm2", x), *published("mlp/fc1")))
+        return x + narrow(hidden, *published("mlp/fc2")) * scale("layer_scale2")
 
     def _layer(self, name: str) -> tuple[Tensor, Tensor]:
         return self.get_buffer(f"{name}/weight"), self.get_buffer(f"{name}/bias")

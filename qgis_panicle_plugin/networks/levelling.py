@@ -1,5 +1,6 @@
 """Gives every part of a picture the same brightness and contrast, before a network sees it."""
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -19,7 +20,9 @@ def level(pixels: Tensor) -> Tensor:
     """
     exact = pixels.float()
     light = functional.avg_pool2d(exact, _SPOT_PX).mean(1, keepdim=True)
-    imaged = functional.interpolate((functional.max_pool2d(light, 4) > 0).float(), scale_factor=4)
+    # A black spot or two is shadow. Any more is missing ground, which must not pass for contrast.
+    lit = functional.max_pool2d((light > 0).float(), 3, 1, 1)
+    imaged = -functional.max_pool2d(-lit, 3, 1, 1)
     weight = _nearby(imaged) + 1e-6
 
     def local_mean(values: Tensor) -> Tensor:
@@ -38,9 +41,16 @@ def level(pixels: Tensor) -> Tensor:
         power = (power * CONTRAST / contrast).clamp(*POWERS)
         curved = relative ** over(power, light)
     gain = MID_GREY / local_mean(curved).clamp(min=0.5)
-    levelled = (exact / over(exposure, exact)) ** over(power, exact) * over(gain, exact)
+    # In logarithms, and alike for a spot's rows, which is several times faster on a CPU.
+    rows = torch.unflatten(exact, 2, (-1, _SPOT_PX))
+    slope, offset = (
+        functional.interpolate(cells, (light.shape[2], exact.shape[3]), mode="bilinear")[
+            :, :, :, None
+        ]
+        for cells in (power, gain.log() - power * exposure.log())
+    )
     # tanh keeps the grain in highlights, which a hard limit would flatten.
-    return levelled.tanh().to(pixels.dtype)
+    return (slope * rows.log() + offset).exp().tanh().flatten(2, 3).to(pixels.dtype)
 
 
 def _nearby(spots: Tensor) -> Tensor:

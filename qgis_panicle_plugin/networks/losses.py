@@ -12,6 +12,7 @@ from ultralytics.utils.tal import bbox2dist
 
 from ..cards.detector import Architecture
 from .assigner import CentralAssigner, SparseAssigner
+from .count_loss import count_loss
 
 MASK_GAIN = 4.0
 
@@ -102,18 +103,19 @@ class LabelledBCE(nn.Module):
 
 
 class PanicleLoss(v8DetectionLoss):
-    """The detection loss, plus a loss on panicle pixels that the papers do not have.
+    """The detection loss, plus losses on panicle pixels and on the count, which the papers lack.
 
     Public rice imagery has masks but no boxes. A batch's `cover` (share of panicle pixels,
     negative where unknown) and `unboxed` are maps at stride 4.
     """
 
-    def __init__(self, model: nn.Module, design: Architecture) -> None:
+    def __init__(self, model: nn.Module, design: Architecture, count_gain: float) -> None:
         super().__init__(model)
         self.bbox_loss = BoxLoss(self.reg_max, design.box_loss)
         self.poolings = [int(stride) // 4 for stride in self.stride]
         self.bce = LabelledBCE()
         self.assigner = CentralAssigner() if design.pretrained else SparseAssigner()
+        self.count_gain = count_gain
 
     def loss(
         self, preds: dict[str, Any], batch: dict[str, Tensor]
@@ -128,12 +130,19 @@ class PanicleLoss(v8DetectionLoss):
         # bfloat16 cannot tell neighbouring pixel coordinates apart.
         exact = {name: preds[name].float() for name in ("boxes", "scores")}
         exact["feats"] = [level[:1, :1].float() for level in preds["feats"]]
-        losses, parts = super().loss(exact, batch)
+        (assigned, *_, anchors, strides), losses, parts = self.get_assigned_targets_and_loss(
+            exact, batch
+        )
         known = functional.max_pool2d(-cover, self.poolings[0]) <= 0
         share = functional.avg_pool2d(cover, self.poolings[0]).clamp(min=0)
         pixels = functional.binary_cross_entropy_with_logits(
             preds["cover"].float(), share, known.float()
         )
-        mask_loss = MASK_GAIN * pixels
-        losses = torch.cat([losses, mask_loss[None] * len(cover)])
-        return losses, {**parts, "mask_loss": mask_loss.detach()}
+        ours = {"mask_loss": MASK_GAIN * pixels}
+        if self.count_gain:
+            boxes = self.bbox_decode(anchors, exact["boxes"].detach().mT.contiguous()) * strides
+            labelled = self.bce.labelled[..., 0] | assigned
+            miscount = count_loss(exact["scores"][:, 0], boxes, labelled, counts)
+            ours["count_loss"] = self.count_gain * miscount
+        losses = torch.cat([losses, torch.stack(list(ours.values()))])
+        return losses * len(cover), parts | {name: loss.detach() for name, loss in ours.items()}

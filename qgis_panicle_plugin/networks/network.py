@@ -20,6 +20,7 @@ from .rfyolo_blocks import HorC2f
 
 CELL_PX = 32
 BINS = 16
+COUNT_GAIN = 0.15
 
 
 def _has_bfloat16(device: torch.device) -> bool:
@@ -117,7 +118,7 @@ class Network(DetectionModel):
         """A pretrained design needs the `published` weights of its backbone."""
         # DetectionModel's own constructor can only build ultralytics' blocks from YAML.
         BaseModel.__init__(self)
-        self.design = design
+        self.design, self.count_gain = design, COUNT_GAIN * design.pretrained
         neck = Neck(design, partial(_stage, design))
         backbone: nn.Module
         if design.pretrained:
@@ -156,4 +157,4 @@ class Network(DetectionModel):
         return nullcontext()
 
     def init_criterion(self) -> PanicleLoss:
-        return PanicleLoss(self, self.design)
+        return PanicleLoss(self, self.design, self.count_gain)

@@ -2,7 +2,8 @@
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
@@ -11,7 +12,15 @@ import onnx
 import torch
 
 from ..arrays import Floats
-from ..cards.detector import CARD_KEY, INPUT_PREFIX, Architecture, DetectorCard
+from ..cards.detector import (
+    CARD_KEY,
+    FEATURES,
+    INPUT_PREFIX,
+    LEVELLED,
+    WINDOWS,
+    Architecture,
+    DetectorCard,
+)
 from ..errors import PanicleError
 from .network import Network
 
@@ -27,12 +36,12 @@ def export_network(network: Network) -> onnx.ModelProto:
     left out, and become inputs. Tracing can take minutes: see `with_weights`.
     """
     sides = {axis: 32 * torch.export.Dim(name, max=128) for axis, name in ((2, "h"), (3, "w"))}
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), _showing_inner_values(network) as names:
         program = torch.onnx.export(
             network.model.eval().cpu().to(memory_format=torch.contiguous_format),
-            (torch.zeros(2, 3, 192, 160),),
+            (torch.zeros(2, 3, 352, 544),),
             input_names=["images"],
-            output_names=["output0"],
+            output_names=["output0", *names],
             dynamic_shapes=({0: torch.export.Dim("batch"), **sides},),
             opset_version=18,
             optimize=False,
@@ -43,9 +52,27 @@ def export_network(network: Network) -> onnx.ModelProto:
     inner = graph.graph
     for part in (inner, *inner.node, *inner.input, *inner.output, *inner.initializer):
         del part.metadata_props[:]
-    del inner.value_info[:]
+    del inner.value_info[:], inner.output[1:]
     _leave_out_backbone(inner)
     return graph
+
+
+@contextmanager
+def _showing_inner_values(network: Network) -> Iterator[list[str]]:
+    """Makes outputs of the values around a pretrained backbone, so that they get names."""
+    if not network.design.pretrained:
+        yield []
+        return
+    values: dict[str, torch.Tensor] = {}
+    backbone, names = network.pretrained, [LEVELLED, WINDOWS, FEATURES]
+    with (
+        backbone.fine.register_forward_pre_hook(lambda _, x: values.update({LEVELLED: x[0]})),
+        backbone.encoder.register_forward_hook(
+            lambda _, x, y: values.update({WINDOWS: x[0], FEATURES: y})
+        ),
+        network.model.register_forward_hook(lambda _, x, y: (y, *map(values.get, names))),
+    ):
+        yield names
 
 
 def with_weights(content: bytes, network: Network) -> onnx.ModelProto:

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from ultralytics.nn.modules import Conv
 
-from ..cards.detector import Architecture
-from .dinov2 import CHANNELS, Dinov2
+from ..cards.detector import WINDOW_PX, Architecture
+from .dinov2 import CHANNELS, PATCH_PX, SIDE, Dinov2
 from .levelling import level
 
 # The share of training crops in which the fine stream is silent. It could learn the cameras of
@@ -36,9 +36,20 @@ class PretrainedBackbone(nn.Module):
         return self.levels(*self.encode(pixels))
 
     def encode(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """The levelled pixels and their features. Nothing here learns, so training does it once."""
-        levelled = level(pixels)
-        return levelled, self.encoder(levelled)
+        """The levelled pixels and their features. Nothing here learns, so training does it once.
+
+        Each window is seen alone, which is quick, and lets nothing further off move a count.
+        """
+        levelled, (height, width) = level(pixels), pixels.shape[2:]
+        rows, columns = ((side + WINDOW_PX - 1) // WINDOW_PX for side in (height, width))
+        whole = functional.pad(
+            levelled, (0, columns * WINDOW_PX - width, 0, rows * WINDOW_PX - height)
+        )
+        grid = whole.reshape(-1, 3, rows, WINDOW_PX, columns, WINDOW_PX)
+        tokens = self.encoder(grid.permute(0, 2, 4, 1, 3, 5).reshape(-1, 3, WINDOW_PX, WINDOW_PX))
+        lines = tokens.reshape(-1, rows, columns, SIDE, SIDE * CHANNELS).transpose(2, 3)
+        features = lines.reshape(-1, rows * SIDE, columns * SIDE, CHANNELS).permute(0, 3, 1, 2)
+        return levelled, features[:, :, : height // PATCH_PX, : width // PATCH_PX]
 
     def levels(self, levelled: Tensor, features: Tensor) -> list[Tensor]:
         features = functional.dropout2d(features, FEATURE_DROPOUT, self.training)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..cards.detector import FORMAT_VERSION, NETWORKS, Architecture, DetectorCard
+from ..cards.detector import FORMAT_VERSION, NETWORKS, WINDOW_PX, Architecture, DetectorCard
 from ..detection.detector import DetectorFile
 from ..detection.devices import DEVICE_FAULTS, choose_device, first_sentence
 from ..errors import PanicleError
@@ -154,7 +154,7 @@ def _schedule(
     steps = options.steps or (FINE_TUNING_STEPS if fine_tuning else 10**7)
     rate = 0.003 if fine_tuning else 0.012
     if pretrained:
-        return Schedule(steps, rate, 0.0001, 0, 8, 256, options.minutes)
+        return Schedule(steps, rate, 0.0001, 0, 8, WINDOW_PX, options.minutes)
     batch, crop_px, turns = (8, 224, 1) if device == "cpu" else (16, 320 if fine_tuning else 384, 2)
     return Schedule(steps, rate, 0.0001, 0, batch, crop_px, options.minutes, turns)
 

@@ -48,9 +48,11 @@ def draw_crop(
 ) -> Crop:
     """One crop. Mosaics teach that what grows next door says nothing about a plot."""
     weights = np.array([source.weight for source in sources])
+    # A large crop would hang over the edges of most scenes.
+    split_share = np.interp(side_px, (384, 512), (0.3, 0.7))
     columns, rows = (
         (0, int(rng.uniform(0.25, 0.75) * side_px), side_px) if split else (0, side_px)
-        for split in rng.random(2) < 0.3
+        for split in rng.random(2) < split_share
     )
     image = np.empty((side_px, side_px, 3), np.uint8)
     mask = np.empty((side_px, side_px), np.uint8)

@@ -28,7 +28,7 @@ class Encoder:
     """Files are named by their pixels, so new labels or a resumed run need no new features."""
 
     def __init__(self, network: Network, folder: Path, device: str) -> None:
-        self._backbone, self._folder, self._device = network.pretrained.to(device), folder, device
+        self._network, self._folder, self._device = network.to(device), folder, device
 
     @torch.inference_mode()
     def __call__(self, crop: Crop) -> EncodedCrop:
@@ -36,7 +36,9 @@ class Encoder:
         path = self._folder / f"{name}.npz"
         if not path.exists():
             pixels = torch.from_numpy(crop.image).to(self._device).permute(2, 0, 1)[None] / 255
-            levelled, features = (x[0].permute(1, 2, 0) for x in self._backbone.encode(pixels))
+            with self._network.precision(pixels.device):
+                encoded = self._network.pretrained.encode(pixels)
+            levelled, features = (x[0].permute(1, 2, 0) for x in encoded)
             self._folder.mkdir(parents=True, exist_ok=True)
             partial = self._folder / f"{os.getpid()}.npz"
             image = (levelled * 255).round().byte()

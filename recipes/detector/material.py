@@ -87,6 +87,13 @@ class Material:
         return [simulated.empty_scene(image, 2, sharp=True) for image in images]
 
     @cached_property
+    def sheets(self) -> list[Scene]:
+        """Of one colour each, as markers and tarpaulins are, to lie beside the rice."""
+        colours = np.random.default_rng(15).choice([10, 60, 200, 255], (60, 3))
+        images = (np.full((640, 640, 3), colour, np.uint8) for colour in colours)
+        return [simulated.empty_scene(image, 2, sharp=True) for image in images]
+
+    @cached_property
     def simulated(self) -> list[Scene]:
         seeds = np.random.default_rng(2).spawn(SIMULATED_CANOPIES)
         return list(map(simulated.simulated_canopy, seeds))

@@ -17,8 +17,8 @@ from ..model_labels import read_views
 from .rounds import CARD
 
 THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
-# Chosen on the validation pictures, where F1 hardly changes from 0.25 to 0.35.
-OVERLAP, CONTAINMENT = 0.3, 0.65
+# Chosen on the validation pictures. The scale need not be that of training, which varies.
+GSD_MM, OVERLAP, CONTAINMENT = 1.58, 0.25, 0.55
 # From the table of benchmarks/limits.py.
 COARSEST_MM, COARSEST_DETAIL_MM = 4.5, 5.5
 TRAINING_DATA = (
@@ -35,7 +35,7 @@ TRAINING_DATA = (
 def release(network: Network, data: Path, path: Path) -> DetectorCard:
     """The threshold is the one whose worst count is best, of the validation sites and views."""
     graph = export_network(network)
-    draft = replace(CARD, overlap=OVERLAP, containment=CONTAINMENT)
+    draft = replace(CARD, gsd_mm=GSD_MM, overlap=OVERLAP, containment=CONTAINMENT)
     save_detector(graph, draft, path)
     detector = DetectorFile(DetectionOptions(detector=str(path), device="cpu")).load()
     sites = {n: p for n, p in scoring.unseen_sites(data).items() if n in scoring.PAIRED_WITHIN_MM}

@@ -5,6 +5,7 @@ import json
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import onnx
 import pytest
@@ -16,11 +17,8 @@ from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.options.detection import DetectionOptions
 
 
-def test_a_bright_marker_leaves_the_count_around_it_alone(file, picture, request):
-    if file.card.pretrained:
-        reason = "Attention carries a large marker across the tile: see docs/detector.md."
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
-    detector = Detector(file.card, OpenVinoRunner(file.graph(), 512))
+def test_a_bright_marker_leaves_the_count_around_it_alone(file, picture):
+    detector = Detector(file.card, OpenVinoRunner(file.graph, replace(file.card, tile_px=512)))
 
     def around(colour):
         marked = picture.copy()
@@ -88,7 +86,7 @@ def test_a_bad_detector_is_refused_with_the_cause(tmp_path, content, cause):
 
 RACE = """
 import sys, threading
-from qgis_panicle_plugin.detection.openvino_runner import ov
+from qgis_panicle_plugin.detection.offline_openvino import ov
 sys.setswitchinterval(1e-6)
 start = threading.Barrier(8)
 threads = [

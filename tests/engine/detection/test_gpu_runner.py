@@ -22,7 +22,7 @@ def small():
 
 @pytest.fixture(scope="module")
 def on_cpu(small):
-    return OpenVinoRunner(small.graph(), 128, reduced_precision=False)
+    return OpenVinoRunner(small.graph, replace(small.card, tile_px=128, halo_px=32), False)
 
 
 @pytest.fixture

@@ -7,7 +7,9 @@ import pytest
 from onnx import helper, numpy_helper
 
 from qgis_panicle_plugin.cards.detector import CARD_KEY
+from qgis_panicle_plugin.detection import compiling
 from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.detection.openvino_runner import OpenVinoRunner
 from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.options.detection import DetectionOptions
 
@@ -100,6 +102,23 @@ def test_weights_in_another_file_are_never_read(tmp_path, monkeypatch, location,
         del model.graph.initializer[:]
     with pytest.raises(PanicleError, match="another file"):
         find(model)
+
+
+def test_a_compiled_network_is_kept_and_a_damaged_one_is_built_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "user_cache_path", lambda *_, **__: tmp_path)
+    file, built = DetectorFile(DetectionOptions("tiny.onnx"), graph().SerializeToString()), []
+
+    def builds(digest):
+        built.clear()
+        runner = OpenVinoRunner(lambda: built.append(1) or file.graph(), file.card, True, digest)
+        assert len(runner(np.zeros((1, 256, 256, 3), np.uint8), 0.5, 0.5)[0]) == 1
+        return len(built)
+
+    assert [builds("one"), builds("one"), builds("another")] == [1, 0, 1]
+    for damage in (lambda whole: whole[:-50], lambda whole: whole[:-50] + bytes(range(50))):
+        for path in (tmp_path / "compiled").iterdir():
+            path.write_bytes(damage(path.read_bytes()))
+        assert [builds("one"), builds("one")] == [1, 0]
 
 
 def test_the_word_location_in_a_card_is_no_reason_to_refuse():

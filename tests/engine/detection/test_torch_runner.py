@@ -1,5 +1,7 @@
 """The shipped detectors in torch, against OpenVINO."""
 
+from dataclasses import replace
+
 import numpy as np
 import onnx
 import pytest
@@ -14,6 +16,10 @@ from qgis_panicle_plugin.errors import PanicleError
 small_only = pytest.mark.parametrize("file", [shipped.SMALL_DETECTOR], indirect=True, ids=["small"])
 
 
+def in_float32(file, tile_px=256):
+    return OpenVinoRunner(file.graph, replace(file.card, tile_px=tile_px), reduced_precision=False)
+
+
 @pytest.fixture
 def network(file):
     return file.network()
@@ -24,11 +30,14 @@ def tiles(picture):
     return np.stack([picture[:256, :256], picture[256:, :256], picture[256:, 256:]])
 
 
-def test_openvino_and_torch_find_the_same_boxes(file, network, tiles):
+def test_openvino_and_torch_find_the_same_boxes(file, network, picture):
+    partly_black = picture.copy()
+    partly_black[:256, 200:] = 0
+    tiles = np.stack([partly_black, picture])
     batched = Detector(file.card, TorchRunner(network, "cpu", half=False)).find(tiles)
-    detector = Detector(file.card, OpenVinoRunner(file.graph(), 256, reduced_precision=False))
+    detector = Detector(file.card, in_float32(file, 512))
     for tile, expected in zip(tiles, batched, strict=True):
-        assert len(expected) > 50 * (file.card.gsd_mm / 2.5) ** 2
+        assert len(expected) > 140 * (file.card.gsd_mm / 2.5) ** 2
         assert detector.find(tile[None])[0] == pytest.approx(expected, abs=0.02)
 
 
@@ -65,7 +74,7 @@ def test_a_network_that_gives_nan_is_an_error_not_an_empty_field(file, tiles):
     bias.CopyFrom(onnx.numpy_helper.from_array(np.float32([np.nan]), bias.name))
     broken = DetectorFile(file.options, graph.SerializeToString())
     for runner in (
-        OpenVinoRunner(broken.graph(), 256, reduced_precision=False),
+        in_float32(broken),
         TorchRunner(broken.network(), "cpu", half=False),
     ):
         with pytest.raises(PanicleError, match="not numbers"):

@@ -45,6 +45,16 @@ def test_a_doubled_picture_is_told_from_a_blurred_one(canopy, shift_mm):
     assert judged(spoiling.doubled(canopy, 2, shift_mm)).faults(LIMIT_MM) == [DOUBLED]
 
 
+def test_far_doubling_is_found_in_one_corner_of_a_large_tile(canopy):
+    image = np.vstack([canopy, np.rot90(canopy)])
+    image = np.hstack([image, image[::-1]])[:960, :960].copy()
+    image[:400, :400] = spoiling.doubled(canopy, 2, 200)[:400, :400]
+    cells = measure_cells(image, np.ones(image.shape[:2], bool), np.full(2, 2), 32)
+    corner, rest = shapely.box(32, 32, 320, 320), shapely.box(32, 500, 480, 900)
+    assert quality_of(cells, corner).faults(LIMIT_MM) == [DOUBLED]
+    assert quality_of(cells, rest).faults(LIMIT_MM) == [None]
+
+
 @pytest.mark.parametrize(
     "change",
     [

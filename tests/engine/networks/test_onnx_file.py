@@ -8,7 +8,7 @@ import torch
 from qgis_panicle_plugin import shipped
 from qgis_panicle_plugin.cards.detector import NETWORKS
 from qgis_panicle_plugin.detection.detector import DetectorFile
-from qgis_panicle_plugin.detection.openvino_runner import ov
+from qgis_panicle_plugin.detection.offline_openvino import ov
 from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.networks.network import Network
 from qgis_panicle_plugin.networks.onnx_file import (

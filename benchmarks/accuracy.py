@@ -56,6 +56,17 @@ def other_sites() -> None:
             show(f"{site}, with no panicles", f"{scoring.per_m2(detector, pictures):.1f} per m²")
 
 
+def other_sites_moved() -> None:
+    """Faint panicles come and go with the windows' places, so one figure is partly luck."""
+    for site, pictures in scoring.unseen_sites(data).items():
+        images, counts = [public_rice.read_image(each.path) for each in pictures], []
+        for shift_mm in (0, 70, 150, 220, 300):
+            shift = round(shift_mm / pictures[0].gsd_mm)
+            moved = (np.pad(image, [[shift, 0], [shift, 0], [0, 0]]) for image in images)
+            counts.append(sum(count(image, pictures[0].gsd_mm) for image in moved))
+        show(f"{site}, with the grid in five places", *counts)
+
+
 def test_views() -> None:
     views, photos = read_views("test"), public_rice.masked_photos(data, "test")
     found = scoring.detect_views(detector, data, views)
@@ -136,6 +147,7 @@ def without_rice() -> None:
 
 for check in (
     other_sites,
+    other_sites_moved,
     test_views,
     over_the_season,
     stored_otherwise,

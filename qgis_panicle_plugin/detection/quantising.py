@@ -7,12 +7,10 @@ from .offline_openvino import ops, ov
 
 STEPS = 255
 # How far inputs are scaled to fill their steps, at the cost of their weights (Xiao et al., 2023).
-BALANCE = 0.7
-# GELU gives nothing lower, and mostly gives values near zero.
-LEAST_OF_GELU = -0.2
+BALANCE = 0.9
 
 
-def quantise(model: ov.Model, weight_bits: int) -> ov.Model:
+def quantise(model: ov.Model) -> ov.Model:
     """Replaces each product of bounded values and a constant matrix, in a folded, static graph."""
     for product in model.get_ordered_ops():
         inputs = [each.node for each in product.input_values()]
@@ -26,24 +24,24 @@ def quantise(model: ov.Model, weight_bits: int) -> ov.Model:
         bounds = low.node.data.ravel(), high.data.ravel()
         [added] = (each.get_node() for each in product.output(0).get_target_inputs())
         layer = weight, added.input_value(1).node.data.ravel()
-        added.output(0).replace(_in_integers(values, bounds, layer, weight_bits).output(0))
+        added.output(0).replace(_in_integers(values, bounds, layer).output(0))
     return model
 
 
 def _in_integers(
-    values: ov.Output, bounds: tuple[Floats, Floats], layer: tuple[Floats, Floats], weight_bits: int
+    values: ov.Output, bounds: tuple[Floats, Floats], layer: tuple[Floats, Floats]
 ) -> ov.Node:
-    """Takes (1, patch, input) values, and (output, input) weights with their bias."""
+    """Takes (1, patch, input) values around zero, and (output, input) weights with their bias."""
     (low, high), (weight, bias) = bounds, layer
     span = np.maximum(high - low, 1e-6)
     step = span**BALANCE / (np.abs(weight).max(0) + 1e-9) ** (1 - BALANCE)
     step *= (span / step).max() / STEPS
     scaled = weight * step
-    unit = np.abs(scaled).max(1, keepdims=True) / (2 ** (weight_bits - 1) - 1) + 1e-12
+    # A CPU without VNNI sums each two neighbouring products in 16 bits, which must not overflow.
+    largest = np.abs(np.hstack([scaled, scaled[:, ::2] + scaled[:, 1::2]])).max(1, keepdims=True)
+    unit = largest / 127 + 1e-12
     rounded = (scaled / unit).round()
-    # The rounding of the weights is made to cancel at each input's usual value.
-    usual = np.zeros_like(low) if low.min() > LEAST_OF_GELU else (low + high) / 2
-    offset = bias + weight @ usual - (rounded * unit) @ ((usual - low) / step)
+    offset = bias + ((rounded * unit) * (low / step)).sum(1)
 
     # As a convolution, since OpenVINO has no fast integer MatMul for AVX2.
     ends = (np.float32(end).reshape(1, 1, 1, -1) for end in (low, low + STEPS * step))

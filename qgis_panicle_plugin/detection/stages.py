@@ -42,8 +42,7 @@ def windowed_passes(graph: Graph, tile_px: int, compiler: Compiler, integers: bo
 
     def backbone() -> ov.Model:
         model = _between(folded(WINDOW_PX), [WINDOWS], [FEATURES])
-        # A CPU without VNNI would overflow as it sums pairs of 8-bit products. bfloat16 implies it.
-        return quantise(model, 8 if compiler.precision == "bf16" else 7) if integers else model
+        return quantise(model) if integers else model
 
     stages = (
         compiler(

@@ -21,18 +21,22 @@ _UNBOUNDED = 1e4
 
 
 class BoundedLinear(nn.Module):
-    """A product whose inputs are held between `low` and `high`, so that they fit in 8 bits."""
+    """A product whose inputs are held near their `usual` values, so that they fit in 8 bits."""
 
+    usual: Tensor
     low: Tensor
     high: Tensor
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
-        self.register_buffer("low", torch.full([inputs], -_UNBOUNDED))
-        self.register_buffer("high", torch.full([inputs], _UNBOUNDED))
+        for name, value in (("usual", 0.0), ("low", -_UNBOUNDED), ("high", _UNBOUNDED)):
+            self.register_buffer(name, torch.full([inputs], value))
 
     def forward(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        return functional.linear(x if self.training else x.clamp(self.low, self.high), weight, bias)
+        if self.training:
+            return functional.linear(x, weight, bias)
+        departure = (x - self.usual).clamp(self.low, self.high)
+        return functional.linear(departure, weight, bias + (weight * self.usual).sum(1))
 
 
 class Dinov2(nn.Module):

@@ -1,5 +1,6 @@
 """Measures the range of each input to a pretrained backbone's products."""
 
+from collections import defaultdict
 from contextlib import ExitStack
 
 import numpy as np
@@ -15,21 +16,22 @@ MEASURED_CROPS = 40
 
 @torch.no_grad()
 def measure_bounds(network: Network, crops: Crops) -> None:
-    """Sets each bound to the extreme that some of the crops reach, and a black one."""
+    """Takes each input's mean and extremes over some of the crops, and a black one."""
     encoder = network.pretrained.encoder.train()
-    products = [each for each in encoder.modules() if isinstance(each, BoundedLinear)]
+    seen: dict[BoundedLinear, list[Tensor]] = defaultdict(list)
 
-    def widen(product: BoundedLinear, inputs: tuple[Tensor, ...]) -> None:
-        low, high = inputs[0].flatten(0, 1).aminmax(dim=0)
-        product.low.clamp_(max=low)
-        product.high.clamp_(min=high)
+    def note(product: BoundedLinear, inputs: tuple[Tensor, ...]) -> None:
+        values = inputs[0].flatten(0, 1)
+        seen[product].append(torch.stack([values.mean(0), *values.aminmax(dim=0)]))
 
     with ExitStack() as hooks:
-        for product in products:
-            product.low.fill_(torch.inf)
-            product.high.fill_(-torch.inf)
-            hooks.enter_context(product.register_forward_pre_hook(widen))
+        for product in encoder.modules():
+            if isinstance(product, BoundedLinear):
+                hooks.enter_context(product.register_forward_pre_hook(note))
         images = [crops.crop(number).image for number in range(MEASURED_CROPS)]
         for image in (*images, np.zeros_like(images[0])):
-            pixels = torch.from_numpy(image).to(products[0].low.device)
-            network.pretrained.encode(pixels.permute(2, 0, 1)[None] / 255)
+            network.pretrained.encode(torch.from_numpy(image).permute(2, 0, 1)[None] / 255)
+    for product, figures in seen.items():
+        means, lows, highs = torch.stack(figures, 1)
+        product.usual = means.mean(0)
+        product.low, product.high = lows.amin(0) - product.usual, highs.amax(0) - product.usual

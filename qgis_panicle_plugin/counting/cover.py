@@ -31,12 +31,18 @@ class Cover:
 
     def edge_of_holes(self, shape: shapely.Geometry) -> float:
         """The length of the line, inside a shape, along which imagery meets missing ground."""
-        pieces = self._imaged if self._blank is None else self._blank
         # A hair's width closes the cuts between pieces, and keeps off the shape's own edge.
         hair = shape.length * 1e-6
-        near = shapely.buffer(pieces.geometries[pieces.query(shape)], hair, join_style="bevel")
-        edge = shapely.union_all(near).boundary
-        return float(shape.buffer(-3 * hair).intersection(edge).length) if edge else 0
+
+        def near(pieces: shapely.STRtree) -> shapely.Geometry:
+            touched = pieces.geometries[pieces.query(shape)]
+            return shapely.union_all(shapely.buffer(touched, hair, join_style="bevel"))
+
+        imaged, inside = near(self._imaged), shape.buffer(-3 * hair)
+        if self._blank is not None:
+            # Ground that was not searched, as between a sample's cells, is no hole.
+            inside = inside.intersection(near(self._blank))
+        return float(inside.intersection(imaged.boundary).length) if imaged else 0
 
 
 def _indexed(area: shapely.Geometry) -> shapely.STRtree:

@@ -1,17 +1,15 @@
 """Compiles networks for the CPU, and keeps them, since that takes longer than a small job does."""
 
-import hashlib
 import os
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.metadata import version
 
-from platformdirs import user_cache_path
-
+from ..unfinished import cache_folder
 from .offline_openvino import ov
 
 MOST_STREAMS = 4
+KEPT_DAYS = 60
 
 
 class Compiler:
@@ -38,10 +36,8 @@ class Compiler:
         """`name` tells apart all that is built from one file."""
         if not self._digest:
             return self.core.compile_model(build(), "CPU", self._settings)
-        releases = version("qgis-panicle-plugin"), ov.get_version()
-        key = repr((self._digest, name, releases, self.processor, self._settings))
-        folder = user_cache_path("panicle", appauthor=False) / "compiled"
-        path = folder / hashlib.sha256(key.encode()).hexdigest()[:32]
+        facts = self._digest, name, ov.get_version(), self.processor, self._settings
+        path = cache_folder("compiled", KEPT_DAYS, [], *facts) / "network"
         # The cache may be empty, damaged, read-only or full.
         with suppress(OSError, RuntimeError, ValueError):
             checksum, kept = path.read_bytes().split(b"\n", 1)
@@ -50,7 +46,7 @@ class Compiler:
         compiled = self.core.compile_model(build(), "CPU", self._settings)
         partial = path.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 content = compiled.export_model().getvalue()
                 partial.write_bytes(_checksum(content) + b"\n" + content)

@@ -36,7 +36,7 @@ class Quality:
         detail_mm, doubling, weight = cells[:, 4:].astype(float).T
         # Cubed, so that a cell which is mostly next door has little say.
         weight = weight * inside**3
-        terms = np.column_stack([detail_mm**3, doubling, np.ones(len(cells))])
+        terms = np.column_stack([detail_mm**3, doubling**3, np.ones(len(cells))])
         np.add.at(self._sums, area, terms * weight[:, None])
 
     @property
@@ -46,7 +46,8 @@ class Quality:
 
     @property
     def doubling(self) -> Floats:
-        return self._mean(1)
+        """The cubic mean too: one doubled quarter is enough to spoil a count."""
+        return np.cbrt(self._mean(1))
 
     def faults(self, coarsest_detail_mm: float) -> list[Fault | None]:
         """Each area's fault, if any. Blur echoes a little and doubling blurs, so the worse wins."""

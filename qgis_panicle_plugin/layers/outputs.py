@@ -42,7 +42,13 @@ class Drafts:
             # Beside the target, since only a move within one disk is atomic. Files from a
             # TemporaryDirectory would keep its owner-only access on a shared Windows folder.
             folder = target.parent / f".panicle-{secrets.token_hex(6)}"
-            folder.mkdir(parents=True)
+            try:
+                folder.mkdir(parents=True)
+            except (NotADirectoryError, FileExistsError) as error:
+                raise PanicleError(
+                    f"{target} cannot be written, since part of its folder's path is a file. "
+                    "Choose another folder."
+                ) from error
             self._drafts[target] = folder / target.name
         return self._drafts[target]
 

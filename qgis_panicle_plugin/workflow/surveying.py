@@ -133,7 +133,8 @@ class Surveyor:
             self._save_detector.write_bytes(counting.content)
             if counting is self.file:
                 log.warning(
-                    "No taught detector did the counting, so %s is a copy of %s.",
+                    "No taught detector did the counting, so %s is a copy of %s, with that "
+                    "file's own confidence and pixel size.",
                     self._save_detector.name,
                     counting.path.name,
                 )

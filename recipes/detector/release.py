@@ -8,6 +8,7 @@ import numpy as np
 from qgis_panicle_plugin.arrays import Floats
 from qgis_panicle_plugin.cards.detector import DetectorCard
 from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.networks.count_loss import CONTAINMENT, OVERLAP
 from qgis_panicle_plugin.networks.network import Network
 from qgis_panicle_plugin.networks.onnx_file import export_network, save_detector
 from qgis_panicle_plugin.options.detection import DetectionOptions
@@ -18,9 +19,10 @@ from .rounds import CARD
 
 THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
 # Chosen on the validation pictures. The scale need not be that of training, which varies.
-GSD_MM, OVERLAP, CONTAINMENT = 1.58, 0.25, 0.55
+GSD_MM = 1.58
+MOST_COUNT_ERROR = 0.08
 # From the table of benchmarks/limits.py.
-COARSEST_MM, COARSEST_DETAIL_MM = 4.5, 5.5
+COARSEST_MM, COARSEST_DETAIL_MM = 4.5, 5.4
 TRAINING_DATA = (
     credits.BACKBONE,
     *credits.RICE,
@@ -33,7 +35,10 @@ TRAINING_DATA = (
 
 
 def release(network: Network, data: Path, path: Path) -> DetectorCard:
-    """The threshold is the one whose worst count is best, of the validation sites and views."""
+    """The threshold is the highest that counts the validation sites and views well enough.
+
+    That leaves the fewest false panicles. If none does, it is the one whose worst count is best.
+    """
     graph = export_network(network)
     draft = replace(CARD, gsd_mm=GSD_MM, overlap=OVERLAP, containment=CONTAINMENT)
     save_detector(graph, draft, path)
@@ -56,9 +61,10 @@ def release(network: Network, data: Path, path: Path) -> DetectorCard:
             **{n: scoring.agreement(own, found, 0.3) for n, own in scoring.by_set(views).items()},
         }
 
-    threshold = min(
-        THRESHOLDS, key=lambda t: max(abs(a.count_error) for a in agreements(t).values())
-    )
+    def miss(threshold: float) -> float:
+        return max(MOST_COUNT_ERROR, *(abs(a.count_error) for a in agreements(threshold).values()))
+
+    threshold = min(THRESHOLDS[::-1], key=miss)
     chosen = agreements(threshold)
     card = replace(
         draft,

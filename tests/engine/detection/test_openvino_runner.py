@@ -6,8 +6,8 @@ import onnx.parser
 import pytest
 from onnx import helper, numpy_helper
 
+from qgis_panicle_plugin import unfinished
 from qgis_panicle_plugin.cards.detector import CARD_KEY
-from qgis_panicle_plugin.detection import compiling
 from qgis_panicle_plugin.detection.detector import DetectorFile
 from qgis_panicle_plugin.detection.openvino_runner import OpenVinoRunner
 from qgis_panicle_plugin.errors import PanicleError
@@ -105,7 +105,7 @@ def test_weights_in_another_file_are_never_read(tmp_path, monkeypatch, location,
 
 
 def test_a_compiled_network_is_kept_and_a_damaged_one_is_built_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(compiling, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(unfinished, "user_cache_path", lambda *_, **__: tmp_path)
     file, built = DetectorFile(DetectionOptions("tiny.onnx"), graph().SerializeToString()), []
 
     def builds(digest):
@@ -116,7 +116,7 @@ def test_a_compiled_network_is_kept_and_a_damaged_one_is_built_again(tmp_path, m
 
     assert [builds("one"), builds("one"), builds("another")] == [1, 0, 1]
     for damage in (lambda whole: whole[:-50], lambda whole: whole[:-50] + bytes(range(50))):
-        for path in (tmp_path / "compiled").iterdir():
+        for path in tmp_path.glob("compiled/*/*"):
             path.write_bytes(damage(path.read_bytes()))
         assert [builds("one"), builds("one")] == [1, 0]
 

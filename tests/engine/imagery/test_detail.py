@@ -45,6 +45,12 @@ def test_a_doubled_picture_is_told_from_a_blurred_one(canopy, shift_mm):
     assert judged(spoiling.doubled(canopy, 2, shift_mm)).faults(LIMIT_MM) == [DOUBLED]
 
 
+def test_one_doubled_quarter_is_enough(canopy):
+    image = canopy.copy()
+    image[:320, :320] = spoiling.doubled(canopy, 2, 60)[:320, :320]
+    assert judged(image).faults(LIMIT_MM) == [DOUBLED]
+
+
 def test_far_doubling_is_found_in_one_corner_of_a_large_tile(canopy):
     image = np.vstack([canopy, np.rot90(canopy)])
     image = np.hstack([image, image[::-1]])[:960, :960].copy()

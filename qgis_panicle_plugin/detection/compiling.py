@@ -1,6 +1,7 @@
 """Compiles networks for the CPU, and keeps them, since that takes longer than a small job does."""
 
 import os
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +17,7 @@ class Compiler:
     """With the `digest` of a detector's file, its compiled networks are kept for the next run."""
 
     def __init__(self, reduced_precision: bool, digest: str | None) -> None:
-        self.core, self._digest = ov.Core(), digest
+        self.core, self._digest, self._building = ov.Core(), digest, threading.Lock()
         self.processor = self._fact("FULL_DEVICE_NAME").strip()
         # It is the default only where it is fast. ARM's, float16, would round coordinates.
         has_bf16 = self._fact("INFERENCE_PRECISION_HINT") == ov.Type.bf16
@@ -32,10 +33,14 @@ class Compiler:
     def _fact(self, name: str) -> ov.OVAny:
         return self.core.get_property("CPU", name)
 
-    def __call__(self, name: str, build: Callable[[], ov.Model]) -> ov.CompiledModel:
-        """`name` tells apart all that is built from one file."""
-        if not self._digest:
+    def _compile(self, build: Callable[[], ov.Model]) -> ov.CompiledModel:
+        with self._building:
             return self.core.compile_model(build(), "CPU", self._settings)
+
+    def __call__(self, name: str, build: Callable[[], ov.Model]) -> ov.CompiledModel:
+        """`name` tells apart all that is built from one file. Threads may load several at once."""
+        if not self._digest:
+            return self._compile(build)
         facts = self._digest, name, ov.get_version(), self.processor, self._settings
         path = cache_folder("compiled", KEPT_DAYS, [], *facts) / "network"
         # The cache may be empty, damaged, read-only or full.
@@ -43,7 +48,7 @@ class Compiler:
             checksum, kept = path.read_bytes().split(b"\n", 1)
             if checksum == _checksum(kept):
                 return self.core.import_model(kept, "CPU", self._settings)
-        compiled = self.core.compile_model(build(), "CPU", self._settings)
+        compiled = self._compile(build)
         partial = path.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -75,8 +75,8 @@ class OpenVinoRunner:
                 passes = windowed_passes(graph, card.tile_px, compiler, integers)
             else:
                 passes = whole_passes(graph, card.tile_px, compiler)
-        # Where there are cores to spare, some threads read while others wait for the network.
-        self.workers = max(len(passes), min(2 * len(passes), os.cpu_count() or 1))
+        # Some threads read while others wait for the network.
+        self.workers = max(len(passes) + 1, min(2 * len(passes), os.cpu_count() or 1))
         precision = compiler.precision + " and int8" * integers
         self.device = f"cpu ({compiler.processor}; OpenVINO, {precision})"
         exact = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}

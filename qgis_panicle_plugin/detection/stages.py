@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
 import numpy as np
@@ -44,13 +45,13 @@ def windowed_passes(graph: Graph, tile_px: int, compiler: Compiler, integers: bo
         model = _between(folded(WINDOW_PX), [WINDOWS], [FEATURES])
         return quantise(model) if integers else model
 
-    stages = (
-        compiler(
-            f"levelling {tile_px}", lambda: _between(folded(tile_px), [], [LEVELLED, WINDOWS])
-        ),
-        compiler(f"backbone {integers}", backbone),
-        compiler(f"neck {tile_px}", lambda: _between(folded(tile_px), [LEVELLED, FEATURES], [])),
-    )
+    builders = {
+        f"levelling {tile_px}": lambda: _between(folded(tile_px), [], [LEVELLED, WINDOWS]),
+        f"backbone {integers}": backbone,
+        f"neck {tile_px}": lambda: _between(folded(tile_px), [LEVELLED, FEATURES], []),
+    }
+    with ThreadPoolExecutor() as pool:
+        stages = list(pool.map(compiler, builders, builders.values()))
     return [
         _WindowedPass(*(stage.create_infer_request() for stage in stages))
         for _ in range(compiler.streams)

@@ -1,6 +1,6 @@
-"""Times each command on small and large inputs: scale.py DATA WORK [WORD]
+"""Times each command on small and large inputs: scale.py DATA WORK [WORD…]
 
-With WORD, only the rows that hold it. quick.py times the whole trial.
+With WORDs, only the rows that hold one. quick.py times the whole trial.
 WORK needs 3 GB, and in_qgis.py takes its inputs from there.
 """
 
@@ -77,7 +77,7 @@ def made_up_check(result: Path, count: int = 40, side_m: float = 0.3) -> tuple[s
 def row(name: str, *words: object, suffix: str = ".gpkg") -> Path:
     """Times one command."""
     output = work / ("".join(filter(str.isalnum, name)) + suffix)
-    if "".join(sys.argv[3:]) in name:
+    if any(word in name for word in sys.argv[3:] or [""]):
         output.unlink(missing_ok=True)
         print(f"| {name} | {measure(*PANICLE, *words, '-o', output)} |", flush=True)
     return output

@@ -1,7 +1,7 @@
 """Prints heading dates and plateaus on real plots: season.py DATA train|test WORK
 
 Each date's pictures are laid side by side as an orthomosaic, in the folder WORK. Counting them
-takes about ten minutes. A second run with the same WORK finds their counts in the cache.
+takes a minute or two. A second run with the same WORK finds their counts in the cache.
 """
 
 import datetime

@@ -20,7 +20,7 @@ from qgis_panicle_plugin.options.training import TrainingOptions
 from qgis_panicle_plugin.shipped import SMALL_DETECTOR
 from qgis_panicle_plugin.training.adaptation import adapt
 
-# Nominal: the pictures are used at their own size, or at four fifths of it by the default detector.
+# Nominal: the pictures are used at their own size.
 GSD_MM = 1.0
 
 if __name__ == "__main__":
@@ -30,15 +30,14 @@ if __name__ == "__main__":
         for split in ("train", "val", "test")
     )
     pretrained = name == "fine_tune"
-    gsd_mm, tile_px, halo_px = (1.25, 576, 32) if pretrained else (GSD_MM, 768, 64)
     options = TrainingOptions(
-        10_000, name, steps=int(steps), detector_gsd_mm=gsd_mm, width=float(width)
+        10_000, name, steps=int(steps), detector_gsd_mm=GSD_MM, width=float(width)
     )
     base = DetectorFile(DetectionOptions(None if pretrained else str(SMALL_DETECTOR)))
     with tempfile.TemporaryDirectory() as folder:
         network, card = adapt(base, train, options, Path(folder, "losses"))
     # A picture fills one tile, and ears overlap more than panicles do.
-    card = replace(card, tile_px=tile_px, halo_px=halo_px, overlap=0.5, containment=0.9)
+    card = replace(card, tile_px=768, halo_px=64, overlap=0.5, containment=0.9)
     device = choose_device("auto")
     detector = Detector(card, TorchRunner(network, device, device != "cpu", 1))
     detector = detector.down_to(unbiased_threshold(compare(detector, val)))

@@ -1,6 +1,6 @@
 """Rebuilds the default detector: python -m recipes.detector DATA WORK
 
-DATA holds the public sets of docs/detector.md. WORK needs 12 GB. It gets the features and the
+DATA holds the public sets of docs/detector.md. WORK needs 9 GB. It gets the features and the
 checkpoints, from which an interrupted run goes on, and at last rice-detector.onnx.
 """
 

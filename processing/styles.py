@@ -40,6 +40,7 @@ CLASSES = 5
 # Closer than this, panicles show and plots are outlines. Further out, the dots run together.
 PANICLE_SCALE = 25
 NAME_POINTS = 8
+SMALLEST_NAMED_MM = 3
 
 
 class _Measure(NamedTuple):
@@ -142,6 +143,8 @@ def _name_plots(layer: QgsVectorLayer) -> None:
     lettering.buffer().setSize(0.6)
     names.setFormat(lettering)
     names.fieldName, names.centroidInside = records.name_field(layer), True
+    # Finding room for the names of a hundred thousand specks takes minutes.
+    names.thinningSettings().setMinimumFeatureSize(SMALLEST_NAMED_MM)
     layer.setLabeling(QgsVectorLayerSimpleLabeling(names))
     # The row number of a field's cell, or of a plot on one of its dates, is no plot's name.
     is_row_number = names.fieldName == "fid" and records.stored_name(layer) != "plots"

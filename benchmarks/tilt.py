@@ -1,7 +1,8 @@
 """Prints how often a photo without angles is left out as oblique: tilt.py DATA train|test
 
 Real nadir photos are warped to the view of a tilted camera with a 24 mm-equivalent lens. Each is
-used whole, both ways up, and as six parts of 800 x 600 pixels.
+used whole, both ways up, and as six parts of 800 x 600 pixels. Its eight views are judged alone,
+and then together, as the photos of one flight.
 """
 
 import math
@@ -12,12 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from qgis_panicle_plugin.arrays import Image
-from qgis_panicle_plugin.photos.apparent_tilt import apparent_tilt
+from qgis_panicle_plugin.detection.sweep import batched
+from qgis_panicle_plugin.photos.apparent_tilt import Tilt, apparent_tilt, doubts
 from qgis_panicle_plugin.photos.calibration import FILM_DIAGONAL_MM
 from qgis_panicle_plugin.simulation.tilting import tilted_view
 from recipes import public_rice
 
-TILTS, PARTS, PART_PX, WIDEST_PX = (0, 12, 15, 20, 30), 6, (800, 600), 1600
+TILTS, PARTS, PART_PX, WIDEST_PX = (0, 10, 15, 20, 30), 6, (800, 600), 1600
 
 
 def scenes(
@@ -41,9 +43,15 @@ for photo in photos:
         focal_px = 24 / FILM_DIAGONAL_MM * math.hypot(*size_px)
         for tilt in TILTS:
             view = tilted_view(canopy, tilt, size_px, focal_px, zoom)
-            for verdicts, picture in ((forward, view), (sideways, np.rot90(view).copy())):
-                seen = apparent_tilt(picture, focal_px, zoom * public_rice.MASKS_GSD_MM)
-                verdicts[tilt].append(seen is None or seen.oblique)
+            for tilts, picture in ((forward, view), (sideways, np.rot90(view).copy())):
+                tilts[tilt].append(
+                    apparent_tilt(picture, focal_px, zoom * public_rice.MASKS_GSD_MM)
+                )
+
+
+def left_out(tilts: list[Tilt | None], together: int) -> int:
+    return sum(bool(doubt) for flight in batched(tilts, together) for doubt in doubts(flight))
+
 
 # The rays of a 4:3 photo's rows, as the tangents of their angles from its axis.
 rays = np.linspace(-1, 1, 201) * 0.6 * FILM_DIAGONAL_MM / 2 / 24
@@ -51,5 +59,8 @@ print(f"Left out, of {len(forward[0])} views of {len(photos)} photos:")
 for tilt in TILTS:
     angle = math.radians(tilt)
     excess = np.mean((math.cos(angle) - rays * math.sin(angle)) ** -3) - 1
-    counts = f"{sum(forward[tilt])} forward, {sum(sideways[tilt])} sideways"
+    counts = (
+        f"forward, {left_out(forward[tilt], PARTS + 2)} together and {left_out(forward[tilt], 1)} "
+        f"alone; sideways, {left_out(sideways[tilt], 1)}"
+    )
     print(f"{tilt}° (area {excess:+.0%}): {counts}")

@@ -48,12 +48,8 @@ class Album:
 
 def _with_fellows(tags: dict[PurePosixPath, Tags | None]) -> dict[PurePosixPath, Tags | None]:
     """Tells each photo the size of the largest that its camera and lens took."""
-
-    def camera(photo: Tags) -> tuple[object, ...]:
-        return photo.model, photo.focal_mm, photo.equivalent_mm
-
     by_size = sorted(
         (t for t in tags.values() if t and t.colour), key=lambda t: math.prod(t.size_px)
     )
-    largest = {camera(photo): photo.size_px for photo in by_size}
-    return {file: t and replace(t, fellow_px=largest.get(camera(t))) for file, t in tags.items()}
+    largest = {photo.camera: photo.size_px for photo in by_size}
+    return {file: t and replace(t, fellow_px=largest.get(t.camera)) for file, t in tags.items()}

@@ -6,14 +6,15 @@ at several sizes of detail, and fit how that spectrum slides from side to side.
 """
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..arrays import Flags, Floats, Image
-from ..errors import PanicleError
 
 # Tilt of 12° adds a tenth to a wide lens's area. A level photo can seem tilted by several degrees,
 # so the stricter limit is kept for the way that gimbals and hands do tilt: towards the top edge.
@@ -21,6 +22,9 @@ MOST_FORWARD, MOST_ANY_WAY = 8, 12
 # A tilt must pass its limit by this many standard errors. They are too small, since neighbouring
 # cells show the same plants.
 STANDARD_ERRORS = 4
+# Level photos seem tilted by `SCATTER` from chance, and all alike by up to `SHARED` from the light.
+# So the median of a camera's photos shows a slighter tilt than one photo does.
+SCATTER, SHARED, MOST_MEDIAN = 4, 4, 7
 # Finer pictures are reduced to pixels of this size, at which a leaf is several pixels wide.
 PIXEL_MM = 1.6
 # Each band of detail lies between two of these blurs.
@@ -46,13 +50,22 @@ class Tilt(NamedTuple):
         return excess > STANDARD_ERRORS * self.error
 
 
-def require_level_look(photo: Image, focal_px: float, pixel_mm: float) -> None:
-    """Refuses a picture that looks oblique, or that cannot be judged."""
-    tilt = apparent_tilt(photo, focal_px, pixel_mm)
-    if tilt is None:
-        raise PanicleError(f"no angles, and too little canopy to judge them by: {REMEDY}")
-    if tilt.oblique:
-        raise PanicleError(f"oblique, to judge by its leaves: {REMEDY}")
+def doubts(tilts: Sequence[Tilt | None]) -> list[str | None]:
+    """For each photo of one camera, why it cannot be taken to look straight down, or else None."""
+    # As a set, since copies of a photo are no further evidence.
+    forward = {tilt.forward for tilt in tilts if tilt} or {0}
+    chance = SHARED + 2.5 * SCATTER / math.sqrt(len(forward))
+    all_tilted = len(forward) > 1 and median_low(forward) > max(MOST_MEDIAN, chance)
+
+    def doubt(tilt: Tilt | None) -> str | None:
+        if tilt is None:
+            return f"no angles, and too little canopy to judge them by: {REMEDY}"
+        # Among steep overviews, a photo may still be plainly level.
+        if all_tilted and tilt.forward > SCATTER / 2:
+            return f"oblique, to judge by the leaves in all this camera's photos: {REMEDY}"
+        return f"oblique, to judge by its leaves: {REMEDY}" if tilt.oblique else None
+
+    return list(map(doubt, tilts))
 
 
 def apparent_tilt(photo: Image, focal_px: float, pixel_mm: float) -> Tilt | None:

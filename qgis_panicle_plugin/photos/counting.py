@@ -17,7 +17,7 @@ from ..imagery.drawing import PINK, draw_boxes
 from ..imagery.orthomosaic import SCALE_TOLERANCE, open_orthomosaic
 from ..imagery.quality import Fault
 from ..options.imagery import ImageryOptions
-from .apparent_tilt import require_level_look
+from .apparent_tilt import Tilt, apparent_tilt
 from .footprint import Footprint
 
 WHITE = (255, 255, 255)
@@ -49,10 +49,12 @@ def require_fine_pixels(footprint: Footprint, coarsest_mm: float, canopy_m: floa
     )
 
 
+def tilt_of(path: Path, footprint: Footprint) -> Tilt | None:
+    return apparent_tilt(_read(path, footprint), footprint.view.focal_px, footprint.view_mm)
+
+
 def count_photo(path: Path, footprint: Footprint, detector: Detector) -> PhotoCount:
     """Counts in the photo's footprint. The message of a refusal is why the photo is left out."""
-    if footprint.tilt_in_doubt:
-        require_level_look(_read(path, footprint), footprint.view.focal_px, footprint.view_mm)
     card = detector.card
     raster = str(path) if footprint.view.is_photo else ArrayRaster(level_picture(path, footprint))
     options = ImageryOptions(gsd_mm=footprint.view_mm)

@@ -47,6 +47,11 @@ class Tags:
     fellow_px: tuple[int, int] | None = None
 
     @property
+    def camera(self) -> tuple[object, ...]:
+        """The same for all photos from one camera and lens."""
+        return self.model, self.focal_mm, self.equivalent_mm
+
+    @property
     def upright(self) -> bool:
         return self.size_px[1] > self.size_px[0]
 

@@ -1,7 +1,8 @@
 """From single photos to each plot's mean density and yield."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -15,11 +16,13 @@ from ..errors import PanicleError
 from ..ground import Ground, mapped
 from ..layers.layer import Layer
 from ..photos.album import Album
+from ..photos.apparent_tilt import Tilt, doubts
 from ..photos.assignment import Assignment, assign_to_plots
-from ..photos.counting import annotated, count_photo, require_fine_pixels
+from ..photos.counting import annotated, count_photo, require_fine_pixels, tilt_of
 from ..photos.footprint import WGS84, Footprint
 from ..photos.framing import may_be_cropped
 from ..photos.summary import Photo, photo_layer, plot_counts
+from ..photos.tags import Tags
 from ..plots.names import plot_names
 from ..plots.outlines import Plots
 from ..progress import log, track
@@ -56,8 +59,9 @@ def count_photos(
     log.info("Device: %s", detector.runner.device)
 
     counter = _PhotoCounter(album, assignment, detector, settings, copies)
+    oblique = counter.doubts_of_tilt()
     files = track(album.tags, len(album.tags), "Counting", "photo")
-    photos = [counter.count(file) for file in files]
+    photos = [counter.count(file, oblique.get(file)) for file in files]
     _tell_doubts(album, photos)
     remarks = {
         "Photos": f"{album.name} {' '.join(options.arguments())}",
@@ -77,21 +81,43 @@ class _PhotoCounter:
     settings: PhotoSettings
     copies: CopySink | None
 
-    def count(self, file: PurePosixPath) -> Photo:
+    def doubts_of_tilt(self) -> dict[PurePosixPath, str | None]:
+        """Judges the photos that record no angles by their pictures, each camera's together."""
+        cameras: dict[object, dict[PurePosixPath, Tilt | None]] = defaultdict(dict)
+        for file in track(self.album.tags, len(self.album.tags), "Judging tilts", "photo"):
+            # Counting gives the reason.
+            with suppress(PanicleError):
+                tags, _, footprint = self._measured(file)
+                if footprint.tilt_in_doubt:
+                    cameras[tags.camera][file] = tilt_of(self.album.folder / file, footprint)
+        return {
+            file: doubt
+            for tilts in cameras.values()
+            for file, doubt in zip(tilts, doubts(list(tilts.values())), strict=True)
+        }
+
+    def count(self, file: PurePosixPath, doubt: str | None) -> Photo:
         """The photo's count, or else the reason that it is left out."""
         try:
+            if doubt:
+                raise PanicleError(doubt)
             return self._count(file)
         except PanicleError as reason:
             return Photo(str(file), self.assignment.likely_row(file), str(reason).rstrip("."))
 
-    def _count(self, file: PurePosixPath) -> Photo:
-        path, tags, options = self.album.folder / file, self.album.tags[file], self.settings.photos
+    def _measured(self, file: PurePosixPath) -> tuple[Tags, int, Footprint]:
+        """The photo's tags, its plot's row and its footprint, if those let it be counted."""
+        tags, options = self.album.tags[file], self.settings.photos
         if tags is None:
             raise PanicleError("not a readable photo")
         row, footprint = self.assignment.assign(file, Footprint.of(tags, options))
         if options.footprint_m2 and may_be_cropped(tags) and self._has_whole_photos:
             raise PanicleError("cropped or resized, unlike other photos of the same footprint")
         require_fine_pixels(footprint, self.detector.card.coarsest_mm, options.canopy_m or 0)
+        return tags, row, footprint
+
+    def _count(self, file: PurePosixPath) -> Photo:
+        path, (tags, row, footprint) = self.album.folder / file, self._measured(file)
         count = count_photo(path, footprint, self.detector)
         gsd_mm, detail_mm, quality = footprint.gsd_mm, count.detail_mm, self.settings.quality
         if count.fault and quality.poor_imagery == "withhold":

@@ -173,6 +173,14 @@ def test_photos_without_angles_are_judged_by_their_pictures(shoot, panicle, read
     assert read(vouched, "photos")["status"] == ["ok", "ok"]
 
 
+def test_a_slight_tilt_shows_in_several_photos_without_angles(shoot, refused, canopy):
+    blank = {"GimbalPitchDegree": 0, "equivalent_mm": 24, "RelativeAltitude": 1.7}
+    for turns in range(4):
+        view = tilted_view(np.rot90(canopy, turns).copy(), 12, (640, 480), 444, 0.8)
+        folder = shoot(f"DJI_{turns}.jpg", image=view, **blank).parent
+    assert "4 × oblique, to judge by the leaves in all" in refused("photos", folder, *CROP)
+
+
 def test_a_flight_is_planned_for_the_detector(panicle, shoot, capsys, refused):
     # The small detector's limit is 4 mm, and this lens gives 1 mm for each metre.
     plan = panicle("flight", shoot("a.jpg"), "--canopy-m", 0.9)

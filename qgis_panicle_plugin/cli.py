@@ -6,18 +6,18 @@ import logging
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .commands import COMMANDS
 from .commands.declaration import Command, Input, Output
 from .errors import PanicleError
-from .options.spec import Options, flag
+from .options.spec import Options, Spec, flag
 from .progress import Supervisor, log
 from .stopping import CANCELLED, stopped_by_signals
 
 BAD_INPUT = 2
-_TYPES = {"number": float, "integer": int}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -84,12 +84,20 @@ def _add_options(parser: argparse.ArgumentParser, options: type[Options]) -> Non
         usual = f" Default: {default}." if default is not None else ""
         parser.add_argument(
             flag(name),
-            type=_TYPES.get(spec.kind, str),
+            type=partial(_number, spec) if spec.kind in ("number", "integer") else str,
             default=default,
             choices=spec.choices or None,
             metavar=None if spec.choices else spec.kind.upper(),
             help=_literal(f"{spec.label}. {spec.help}{usual}"),
         )
+
+
+def _number(spec: Spec, text: str) -> float:
+    try:
+        return float(text) if spec.kind == "number" else int(text)
+    except ValueError:
+        wanted = "a plain number, such as 0.5" if spec.kind == "number" else "a whole number"
+        raise argparse.ArgumentTypeError(f"{text} is not {wanted}. {spec.help}") from None
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -169,6 +170,11 @@ def check(plots: LayerLike, panicles: LayerLike, squares: LayerLike, marks: Laye
 
 def _settings(kind: type[SomeSettings], options: dict[str, Any]) -> SomeSettings:
     """Options as the command line would give them: paths and CRSs become text."""
+    known = {name for group in kind.groups().values() for name, _, _ in group.specs()}
+    if unknown := options.keys() - known:
+        name = min(unknown)
+        hint = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1, 0.8))
+        raise TypeError(f"This function has no option {name}.{hint}")
     plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
     if plain.get("crs") is not None:
         plain["crs"] = parse_crs(plain["crs"]).to_wkt()

@@ -12,6 +12,7 @@ import pytest
 import rasterio
 
 from qgis_panicle_plugin import shipped
+from qgis_panicle_plugin.cli import main
 
 ROOT = Path(__file__).resolve().parents[2]
 PANICLE = sys.executable, "-I", "-m", "qgis_panicle_plugin"
@@ -126,6 +127,12 @@ def test_a_header_that_claims_too_much_is_refused_under_a_memory_cap(files, cano
     result = subprocess.run(words, capture_output=True, text=True, preexec_fn=capped, check=False)
     assert result.returncode == 2
     assert "over 4 GB" in result.stderr
+
+
+def test_a_number_typed_otherwise_is_answered_with_the_options_help(capsys):
+    with pytest.raises(SystemExit):
+        main(["flight", "mini2", "--shutter", "1/60"])
+    assert "1/60 is not a plain number, such as 0.5. Give 500 for" in capsys.readouterr().err
 
 
 def test_help_survives_a_console_that_lacks_its_characters():

@@ -43,7 +43,7 @@ def test_a_frame_keeps_its_index_and_its_mixed_names():
 
 
 def test_a_wrong_keyword_or_value_is_named():
-    with pytest.raises(TypeError, match="grain"):
+    with pytest.raises(TypeError, match=r"no option grain\. Did you mean grains"):
         api.predict([300], grain=110)
     with pytest.raises(api.PanicleError, match="give t_ha or"):
         api.predict([300], unit="tonnes")

@@ -3,14 +3,21 @@
 import shutil
 import sys
 import warnings
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
+from typing import TypeVar
 
 from ..errors import PanicleError
 from ..progress import log
 
 # Torch raises the first for any fault of a device; we raise the second when it gives NaN.
 DEVICE_FAULTS = RuntimeError, PanicleError
+Done = TypeVar("Done")
+
+
+class DeviceLost(Exception):
+    """A GPU failed in work that it can go on with. That is no cause to start again on the CPU."""
 
 
 def choose_device(wanted: str) -> str:
@@ -25,6 +32,25 @@ def choose_device(wanted: str) -> str:
             "--device cpu."
         )
     return wanted
+
+
+def on_a_working_device(wanted: str, job: str, work: Callable[[str], Done]) -> Done:
+    """Does `work` on the chosen device. If a GPU that was not named fails, the CPU starts again."""
+    device = choose_device(wanted)
+    try:
+        return work(device)
+    except DeviceLost as lost:
+        raise PanicleError(str(lost)) from lost
+    except DEVICE_FAULTS as error:
+        if device == "cpu":
+            raise
+        fault = first_sentence(error)
+        if wanted != "auto":
+            raise PanicleError(
+                f"--device {device} cannot {job} ({fault}). Run with --device cpu."
+            ) from error
+        log.warning("The GPU cannot %s (%s), so the CPU does the work.", job, fault)
+    return work("cpu")
 
 
 def require_torch(job: str) -> None:

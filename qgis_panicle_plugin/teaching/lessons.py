@@ -1,18 +1,16 @@
 """Trains the student on its teacher's boxes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 
 from ..detection.boxes import sizes
 from ..detection.detector import DetectorFile
-from ..detection.devices import DEVICE_FAULTS, choose_device, first_sentence
-from ..errors import PanicleError
+from ..detection.devices import on_a_working_device
 from ..networks.network import Network
 from ..progress import log, meter
-from ..training.batches import Examples, Schedule, targets
+from ..training.batches import FreshCrops, Schedule
 from ..training.crops import KEPT_SHARE, Crop
 from ..training.scenes import upright_scene
 from ..training.trainer import Trainer, progress_of
@@ -24,7 +22,7 @@ SCHEDULE = Schedule(steps=150, rate=0.01, final_rate=0.0001, seed=SEED, batch=8,
 MOST_THREADS = 4
 
 
-class Lessons(Examples):
+class Lessons(FreshCrops):
     """Crops of each patch in turn. They are only turned and flipped: the student needs to know one
     flight, and to see it just as it will when it counts.
     """
@@ -32,10 +30,6 @@ class Lessons(Examples):
     def __init__(self, patches: Sequence[Patch], schedule: Schedule) -> None:
         super().__init__(schedule)
         self._patches = patches
-
-    def numbered(self, number: int) -> dict[str, Any]:
-        crop = self.crop(number)
-        return {"img": crop.image, **targets(crop)}
 
     def crop(self, number: int) -> Crop:
         rng = np.random.default_rng([self.schedule.seed, number])
@@ -75,31 +69,14 @@ class _Tutor(Trainer):
         finally:
             torch.set_num_threads(threads)
 
-    def optimizer_step(self) -> None:
-        """In bfloat16 where the device has it: in float32, Muon takes half of a step."""
-        with self.network.precision(self.device):
-            super().optimizer_step()
-
 
 def trained(student: DetectorFile, patches: Sequence[Patch]) -> Network:
-    """The student's network after its lessons, which go on from any checkpoint of the same ones.
-
-    If a GPU that was not asked for by name fails, the CPU starts again.
-    """
-    device = choose_device(student.options.device)
-    try:
-        return _trained_on(device, student, patches)
-    except DEVICE_FAULTS as error:
-        if device == "cpu":
-            raise
-        fault = first_sentence(error)
-        if student.options.device != "auto":
-            raise PanicleError(
-                f"--device {device} cannot teach the small detector ({fault}). Run with --device "
-                "cpu, or without --quick."
-            ) from error
-        log.warning("The GPU cannot teach (%s), so the CPU does the work.", fault)
-    return _trained_on("cpu", student, patches)
+    """The student's network after its lessons, which go on from any checkpoint of the same ones."""
+    return on_a_working_device(
+        student.options.device,
+        "teach the small detector",
+        lambda device: _trained_on(device, student, patches),
+    )
 
 
 def _trained_on(device: str, student: DetectorFile, patches: Sequence[Patch]) -> Network:

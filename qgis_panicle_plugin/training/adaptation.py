@@ -14,7 +14,7 @@ import torch
 
 from ..cards.detector import FORMAT_VERSION, NETWORKS, WINDOW_PX, Architecture, DetectorCard
 from ..detection.detector import DetectorFile
-from ..detection.devices import DEVICE_FAULTS, choose_device, first_sentence
+from ..detection.devices import DEVICE_FAULTS, DeviceLost, first_sentence, on_a_working_device
 from ..errors import PanicleError
 from ..labels.view import LabelledView
 from ..networks.network import Network
@@ -36,10 +36,6 @@ LENGTHS_PX, PRETRAINED_LENGTHS_PX = (14, 32, 72), (24, 56, 160)
 # A crop's frozen features take 0.8 MB, and as long to work out as four showings of them take.
 MOST_ENCODED, LEAST_PASSES, ENCODING_SHARE = 2500, 4, 0.45
 SWITCHES = ("block", "pyramid", "neck", "box_loss")
-
-
-class _CannotTrain(Exception):
-    """A GPU failed before the first checkpoint."""
 
 
 def design_of(options: TrainingOptions) -> Architecture | None:
@@ -67,16 +63,11 @@ def adapt(
     Its card still has the threshold of `base`. If a GPU that was not asked for by name fails
     before the first checkpoint, the CPU starts again.
     """
-    device = choose_device(options.device)
-    try:
-        return _adapt_on(device, base, views, options, losses)
-    except _CannotTrain as failure:
-        if options.device != "auto":
-            raise PanicleError(
-                f"--device {device} cannot train the network ({failure}). Run with --device cpu."
-            ) from failure
-        log.warning("The GPU cannot train the network (%s), so the CPU does the work.", failure)
-    return _adapt_on("cpu", base, views, options, losses)
+    return on_a_working_device(
+        options.device,
+        "train the network",
+        lambda device: _adapt_on(device, base, views, options, losses),
+    )
 
 
 def _adapt_on(
@@ -141,8 +132,8 @@ def _explaining_gpu_faults(device: str, folder: Path) -> Iterator[None]:
             raise
         if not progress_of(folder)[0]:
             shutil.rmtree(folder, ignore_errors=True)
-            raise _CannotTrain(first_sentence(error)) from error
-        raise PanicleError(
+            raise
+        raise DeviceLost(
             f"{device} failed while training ({first_sentence(error)}). Run the same job again, "
             "which goes on from its last checkpoint, or run it with --device cpu."
         ) from error

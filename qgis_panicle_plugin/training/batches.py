@@ -55,18 +55,25 @@ class Examples(torch.utils.data.Dataset[dict[str, Any]]):
         raise NotImplementedError
 
 
-class Crops(Examples):
-    """A fresh crop every time."""
-
-    def __init__(self, sources: Sequence[Source], schedule: Schedule, gsd_mm: float) -> None:
-        super().__init__(schedule)
-        self.sources, self.gsd_mm = sources, gsd_mm
+class FreshCrops(Examples):
+    """A new crop every time."""
 
     def numbered(self, number: int) -> dict[str, Any]:
         if torch.utils.data.get_worker_info():
             cv2.setNumThreads(0)
         crop = self.crop(number)
         return {"img": crop.image, **targets(crop)}
+
+    def crop(self, number: int) -> Crop:
+        raise NotImplementedError
+
+
+class Crops(FreshCrops):
+    """Augmented crops of the sources' scenes."""
+
+    def __init__(self, sources: Sequence[Source], schedule: Schedule, gsd_mm: float) -> None:
+        super().__init__(schedule)
+        self.sources, self.gsd_mm = sources, gsd_mm
 
     def crop(self, number: int) -> Crop:
         rng = np.random.default_rng([self.schedule.seed, number])

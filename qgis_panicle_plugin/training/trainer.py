@@ -117,6 +117,11 @@ class Trainer(DetectionTrainer):
         ]
         return MuSGD(groups, lr, momentum, nesterov=True, muon=0.7, sgd=0.2)
 
+    def optimizer_step(self) -> None:
+        """In bfloat16 where the device has it: in float32, Muon takes half of a small step."""
+        with self.network.precision(self.device):
+            super().optimizer_step()
+
     def resume_training(self, _: None) -> None:
         if self.steps:
             load_checkpoint(self.network, self.folder)

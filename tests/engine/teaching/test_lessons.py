@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
+from qgis_panicle_plugin.detection import devices
 from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.options.detection import DetectionOptions
 from qgis_panicle_plugin.teaching import lessons
@@ -41,7 +42,7 @@ def test_a_gpu_that_cannot_teach_leaves_it_to_the_cpu_unless_it_was_named(monkey
     class Student:
         options = DetectionOptions()
 
-    monkeypatch.setattr(lessons, "choose_device", lambda _: "cuda")
+    monkeypatch.setattr(devices, "choose_device", lambda _: "cuda")
     monkeypatch.setattr(lessons, "_trained_on", only_on_cpu)
     assert lessons.trained(Student, []) == "trained"
     assert "CUDA out of memory" in caplog.text

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
+from qgis_panicle_plugin.detection import devices
 from qgis_panicle_plugin.detection.detector import DetectorFile
 from qgis_panicle_plugin.errors import PanicleError
 from qgis_panicle_plugin.networks.network import Network
@@ -25,7 +26,7 @@ def adapt(monkeypatch, tmp_path):
         folder.mkdir(parents=True)
         return SimpleNamespace(finish=(folder / adaptation.LOSSES).touch)
 
-    monkeypatch.setattr(adaptation, "choose_device", lambda wanted: "cuda")
+    monkeypatch.setattr(devices, "choose_device", lambda wanted: "cuda")
     monkeypatch.setattr(adaptation, "working_scale", lambda *_: (2.5, 4))
     monkeypatch.setattr(adaptation, "Trainer", trainer)
     monkeypatch.setattr(adaptation, "Crops", lambda *_: None)

@@ -15,10 +15,13 @@ OTHER = "other"
 # The first pattern that fits a band's name, in lower case, says what the band holds.
 _NAMES = {
     "alpha": r"\b(alpha|mask|transparency)\b",
-    OTHER: r"edge|infra|thermal|coastal|红外|红边|\b(re|n|[nt]?ir|[sml]wir|g?ndvi|ndre|dsm)\b",
-    "red": r"\bred\b|^r$|红",
-    "green": r"\bgreen\b|^g$|绿",
-    "blue": r"\bblue\b|^b$|蓝",
+    OTHER: (
+        r"edge|borde|infra|thermal|coastal|[红紅赤]外|[红紅][边邊]"
+        r"|\b(re|n|[nt]?ir|[sml]wir|g?ndvi|ndre|dsm)\b"
+    ),
+    "red": r"\b(red|rojo|rouge|rot|vermelh[oa]|merah|đỏ)\b|^r$|[红紅赤]|적색",
+    "green": r"\b(green|verde|vert|grün|hijau)\b|^g$|[绿綠緑]|녹색",
+    "blue": r"\b(blue|azul|bleu|blau|biru)\b|^b$|[蓝藍青]|청색",
 }
 _WAVELENGTHS_NM = {"blue": (430, 510), "green": (510, 600), "red": (600, 700), OTHER: (700, 2500)}
 # GDAL gives these tags to bands of which it knows nothing.
@@ -39,6 +42,11 @@ def find_bands(
     alpha = _alpha(raster, meanings)
     rgb = _chosen(raster, chosen) if chosen else _colours(name, raster, names, tags, alpha)
     return rgb, None if alpha in rgb else alpha
+
+
+def are_named(raster: DatasetReader) -> bool:
+    """Whether the bands' names say which are red, green and blue."""
+    return bool(_each_colour_once([_meaning(text or "") for text in raster.descriptions]))
 
 
 def _meaning(band_name: str) -> str | None:

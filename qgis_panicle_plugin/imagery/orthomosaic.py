@@ -65,8 +65,8 @@ class Orthomosaic:
         self.tags = read_past_odd_headers(raster)
         if raster.count < 3:
             raise PanicleError(
-                f"{name} has {raster.count} band(s), as an elevation model or an index has. "
-                "Give the colour orthomosaic."
+                f"{name} has {raster.count} band(s), as an elevation model, an index or a "
+                "picture with a palette has. Give the orthomosaic in red, green and blue."
             )
         transform, ground = pixels_to_map(raster), mapped_ground(raster, options)
         self.ground = ground or stated_ground(name, transform, options.gsd_mm)

@@ -52,6 +52,8 @@ def _vrt(first: DatasetReader, paths: list[Path], places: list[Window]) -> Eleme
         band = SubElement(root, "VRTRasterBand", band=str(number), dataType=kind)
         SubElement(band, "ColorInterp").text = tag.name
         SubElement(band, "Description").text = name
+        SubElement(band, "Offset").text = repr(first.offsets[number - 1])
+        SubElement(band, "Scale").text = repr(first.scales[number - 1])
         # What the tiles mask is left at this value.
         SubElement(band, "NoDataValue").text = repr(first.nodata or 0)
         for path, place in zip(paths, places, strict=True):

@@ -12,6 +12,7 @@ from ..imagery.pictures import list_pictures
 from ..options.imagery import ImageryOptions
 from ..progress import log
 from .classes import panicle_labels
+from .csv_format import read_csv
 from .formats import Labelled, label_text
 from .json_formats import read_json
 from .placing import stored_boxes
@@ -22,7 +23,7 @@ from .yolo import read_yolo
 
 # The readers of files that are named after one picture, and of those that list pictures.
 ONE_PICTURE = {".xml": read_voc, ".txt": read_yolo}
-MANY_PICTURES = {".xml": read_cvat, ".json": read_json}
+MANY_PICTURES = {".xml": read_cvat, ".json": read_json, ".csv": read_csv}
 LABEL_FOLDERS = {"images": ("labels", "annotations"), "JPEGImages": ("Annotations",)}
 # Pascal VOC keeps masks here, as pictures with the same names as the photos.
 MASK_FOLDERS = {"SegmentationClass", "SegmentationObject"}
@@ -64,14 +65,23 @@ def _label_file_of_each(
     files = {path: found for path in pictures if (found := _closest(path, by_stem[path.stem]))}
     if not files:
         raise PanicleError(
-            f"None of the {len(pictures)} pictures in {images} has YOLO, COCO, Pascal VOC, CVAT or "
-            f"CreateML labels in {places[0]}. Name the folder or file of the labels."
+            f"None of the {len(pictures)} pictures in {images} has YOLO, COCO, Pascal VOC, CVAT, "
+            f"CreateML, LabelMe or CSV labels under its own name in {places[0]}. Name the folder "
+            "or file of the labels."
         )
     if left_out := [path.name for path in pictures if path not in files]:
         log.warning(
             "Left out %d pictures without a label file, such as %s. An empty file means none.",
             len(left_out),
             left_out[0],
+        )
+    listed = [path for path, file in files.items() if file.source.stem != path.stem]
+    if empty := [path.name for path in listed if not files[path].labels]:
+        log.warning(
+            "%d pictures are listed without labels, such as %s, and are taken to hold no panicles. "
+            "Remove any that nobody labelled.",
+            len(empty),
+            empty[0],
         )
     return files
 

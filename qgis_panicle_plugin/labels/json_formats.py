@@ -1,10 +1,14 @@
-"""Reads labels in JSON: COCO, and the CreateML format that labelImg and Roboflow also write."""
+"""Reads labels in JSON: COCO, LabelMe, and the CreateML format of labelImg and Roboflow."""
 
 import json
+import math
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from numpy.typing import ArrayLike
 
+from ..errors import PanicleError
 from .formats import (
     Labelled,
     centred_corners,
@@ -63,15 +67,31 @@ class _CreateMlPicture(msgspec.Struct):
     annotations: list[_CreateMlObject]
 
 
+class _LabelMeShape(msgspec.Struct):
+    label: str
+    points: Annotated[list[tuple[float, float]], msgspec.Meta(min_length=1)]
+    shape_type: str | None = None
+
+
+class _LabelMe(msgspec.Struct, rename="camel"):
+    shapes: list[_LabelMeShape]
+    image_width: float = 0
+    image_height: float = 0
+
+
 def read_json(path: Path, encoding: str | None) -> list[Labelled]:
-    """The pictures in a COCO or CreateML file. There are none in JSON of another kind."""
+    """The pictures in a COCO, LabelMe or CreateML file. There are none in JSON of another kind."""
     text = label_text(path, encoding)
-    if '"annotations"' not in text:
+    if '"annotations"' not in text and '"shapes"' not in text:
         return []
+    if '"original_width"' in text:
+        raise PanicleError(f"{path} is Label Studio's own JSON. Export the labels as COCO.")
     try:
         content = json.loads(text)
         if isinstance(content, list):
             return _create_ml(path, msgspec.convert(content, list[_CreateMlPicture], strict=False))
+        if isinstance(content, dict) and "shapes" in content:
+            return [_label_me(path, msgspec.convert(content, _LabelMe, strict=False))]
         return _coco(path, msgspec.convert(content, _Coco, strict=False))
     except json.JSONDecodeError as error:
         raise malformed(f"{path}, line {error.lineno}", error.msg) from error
@@ -104,6 +124,18 @@ def _coco(path: Path, coco: _Coco) -> list[Labelled]:
         )
         pictures[each.image_id].labels.append(label)
     return list(pictures.values())
+
+
+def _label_me(path: Path, picture: _LabelMe) -> Labelled:
+    """The file has its picture's name. The name inside it is stale once both are renamed."""
+    labels = []
+    for number, shape in enumerate(picture.shapes):
+        points: ArrayLike = shape.points
+        if shape.shape_type == "circle":
+            across = 2 * math.dist(shape.points[0], shape.points[-1])
+            points = centred_corners(*shape.points[0], across, across)
+        labels.append(label_around(shape.label, points, f"{path}, shapes[{number}]"))
+    return Labelled(path, path.name, stated_size(picture.image_width, picture.image_height), labels)
 
 
 def _create_ml(path: Path, pictures: list[_CreateMlPicture]) -> list[Labelled]:

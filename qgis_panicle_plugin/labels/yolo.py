@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from ..arrays import Floats
@@ -9,6 +10,12 @@ from .formats import SHARES, Labelled, centred_corners, label_around, label_text
 
 # Where labelImg and CVAT list the classes' names, in the order of their numbers.
 NAME_LISTS = ("classes.txt", "obj.names")
+
+
+class _Dataset(msgspec.Struct):
+    """The data.yaml of Roboflow and ultralytics."""
+
+    names: tuple[str | int, ...] | dict[int, str | int] = ()
 
 
 def read_yolo(path: Path, encoding: str | None) -> Labelled:
@@ -39,11 +46,19 @@ def read_yolo(path: Path, encoding: str | None) -> Labelled:
 
 
 def class_names(folder: Path, encoding: str | None) -> dict[str, str]:
-    """Each class number's name, if a list of them lies in the labels' folder or the one above."""
+    """Each class number's name, if a list of them lies in the labels' folder or above it."""
     for path in (place / name for place in (folder, folder.parent) for name in NAME_LISTS):
         if path.is_file():
             lines = label_text(path, encoding).splitlines()
             return {str(number): name.strip() for number, name in enumerate(lines) if name.strip()}
+    for path in (place / "data.yaml" for place in (folder, *folder.resolve().parents[:2])):
+        if path.is_file():
+            try:
+                names = msgspec.yaml.decode(label_text(path, encoding), type=_Dataset).names
+            except msgspec.DecodeError as error:
+                raise malformed(path, str(error).partition("\n")[0]) from error
+            listed = names.items() if isinstance(names, dict) else enumerate(names)
+            return {str(number): str(name) for number, name in listed}
     return {}
 
 

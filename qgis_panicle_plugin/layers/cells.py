@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import PanicleError
+from .jottings import without_jottings
 from .layer import key
 
 Row = list[str]
@@ -54,8 +55,8 @@ def table_of(name: object, rows: Iterator[Row]) -> pa.Table:
         for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
             column.append(pa.array([cell or None for cell in cells], pa.string()))
     columns: dict[str, pa.ChunkedArray] = {}
-    for number, (heading, column) in enumerate(zip(header, chunks, strict=True), 1):
-        texts = pa.chunked_array(column, pa.string())
+    cleaned = without_jottings(name, [pa.chunked_array(each, pa.string()) for each in chunks])
+    for number, (heading, texts) in enumerate(zip(header, cleaned, strict=True), 1):
         if not heading and texts.null_count == len(texts):
             continue
         field = heading or f"field_{number}"

@@ -84,12 +84,14 @@ def _give_up_if_locked(status: int, *_: int) -> None:
         raise sqlite3.OperationalError("another program is writing to it")
 
 
-def _drop_layers(path: Path, names: Sequence[str]) -> None:
+def _layers(path: Path) -> set[str]:
     with closing(sqlite3.connect(path)) as database:
-        layers = database.execute(
-            "SELECT table_name FROM gpkg_contents WHERE data_type IN ('features', 'attributes')"
-        ).fetchall()
-    for name in (name for (name,) in layers if name in names):
+        query = "SELECT table_name FROM gpkg_contents WHERE data_type IN ('features', 'attributes')"
+        return {name for (name,) in database.execute(query)}
+
+
+def _drop_layers(path: Path, names: Sequence[str]) -> None:
+    for name in _layers(path).intersection(names):
         # pyogrio cannot delete a layer, but in replacing one GDAL clears away its index and
         # metadata. That leaves a plain table, which is listed in only two places.
         pyogrio.write_arrow(pa.table({"unused": [0]}), path, name, "GPKG")
@@ -102,6 +104,12 @@ def _drop_layers(path: Path, names: Sequence[str]) -> None:
 
 def _copy_layers(source: Path, target: Path) -> None:
     for name in pyogrio.list_layers(source)[:, 0]:
+        for other in _layers(target) - {name}:
+            if other.casefold() == name.casefold():
+                raise PanicleError(
+                    f"A GeoPackage cannot hold the layer {name} beside your {other}. Rename that, "
+                    "or choose another output."
+                )
         info = pyogrio.read_info(source, name)
         names = {"FID": info["fid_column"], "GEOMETRY_NAME": info["geometry_name"] or "geom"}
         with pyogrio.open_arrow(source, name, return_fids=True) as (_, stream):

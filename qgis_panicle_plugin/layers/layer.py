@@ -14,6 +14,8 @@ from ..errors import PanicleError
 from ..ground import Shapes
 
 _MISSING = {"", "-", "--", "—", "–", ".", "/", "na", "n/a", "#n/a", "nan", "null"}
+# Zero-width spaces, soft hyphens and marks of direction, which come with pasted text.
+_INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -67,8 +69,11 @@ class Layer:
 
         Two names are the same only if they look the same: signs, marks and case all count.
         """
-        names = (" ".join(unicodedata.normalize("NFC", t).split()) for t in self.texts(column))
-        return ["" if name.casefold() in _MISSING else name for name in names]
+        texts = (unicodedata.normalize("NFC", t).translate(_INVISIBLE) for t in self.texts(column))
+        names = [" ".join(text.split()) for text in texts]
+        # Beside a treatment named +, a dash is a treatment too.
+        missing = _MISSING - {"-", "–"} if "+" in names else _MISSING
+        return ["" if name.casefold() in missing else name for name in names]
 
     def is_numeric(self, column: str) -> bool:
         cells = map(_plain, self.texts(column))

@@ -78,10 +78,13 @@ class Drafts:
 
     def check(self, target: Path) -> None:
         """Refuses a target that is an input, is not to be replaced, or is held by a program."""
-        if not target.exists() or target in self._updated:
-            return
         if target.is_dir():
             raise PanicleError(f"{target} is a folder. Give a file name for the output.")
+        if target not in self._updated:
+            for file in filter(Path.exists, [target, *shapefile.parts_on_disk(target)]):
+                self._check_replaceable(file)
+
+    def _check_replaceable(self, target: Path) -> None:
         if self.reads(target):
             raise PanicleError.output_is_input(target)
         if not self.overwrite:
@@ -90,7 +93,8 @@ class Drafts:
             _require_free(target)
 
     def reads(self, path: Path) -> bool:
-        return any(source.exists() and source.samefile(path) for source in self.sources)
+        files = (file for each in self.sources for file in (each, *shapefile.parts_on_disk(each)))
+        return any(file.exists() and file.samefile(path) for file in files)
 
     def _publish(self) -> None:
         for target, draft in self._drafts.items():

@@ -109,6 +109,14 @@ def part(path: Path, suffix: str) -> Path:
     return path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix)
 
 
+def parts_on_disk(path: Path) -> list[Path]:
+    """The files of the shapefile that `path` is a part of, or of all in a folder; else none."""
+    if path.is_dir():
+        return [file for file in path.iterdir() if file.suffix.lower() in _PARTS]
+    suffixes = (*_PARTS, *map(str.upper, _PARTS)) if path.suffix.lower() in _PARTS else ()
+    return [file for file in map(path.with_suffix, suffixes) if file.exists()]
+
+
 def check_name(path: Path) -> None:
     """Refuses a name for a new shapefile under which GDAL would not find it again."""
     if path.suffix not in (".shp", ".SHP"):

@@ -18,7 +18,7 @@ from ..plots.outlines import Plots
 from ..progress import log
 from .album import Album
 from .footprint import Footprint
-from .naming import bare, file_names, folder_names, own_plot, says_plot
+from .naming import GROUP_OF_PLOTS, PLOT_WORD, bare, file_names, folder_names, own_plot, says_plot
 
 # A position that is good to this is taken as exact.
 EXACT_WITHIN_M = 0.1
@@ -98,6 +98,7 @@ def assign_to_plots(album: Album, names: pa.Array, placed: Plots | None, method:
         plainly_named = {file: rows for file, rows in by_file.items() if says_plot(file) and rows}
         if any(by_folder.values()):
             method, by_folder = "folder", by_folder | plainly_named
+            _require_plain_folders(by_folder, by_file, len(texts))
         elif any(by_file.values()):
             method = "file"
             if placed and not plainly_named:
@@ -141,6 +142,28 @@ def _rows_below(album: Album, plots: Plots) -> Rows:
         file: plots.locate(np.array([tags.lon_lat]))[1].tolist() if tags and tags.lon_lat else []
         for file, tags in album.tags.items()
     }
+
+
+def _require_plain_folders(by_folder: Rows, by_file: Rows, plots: int) -> None:
+    """Refuses folders that may be replicates, or whose plots may be numbered afresh in each."""
+    tops: dict[int, set[str]] = defaultdict(set)
+    for file, rows in by_folder.items():
+        if len(rows) == 1 and len(file.parts) > 2:
+            tops[rows[0]].add(file.parts[0])
+    used = {row for rows in by_folder.values() for row in rows}
+    for names in (sorted(each) for each in tops.values() if len(each) > 1):
+        if len(used) < plots or all(map(GROUP_OF_PLOTS.match, names)):
+            raise PanicleError(
+                f"{names[0]} and {names[1]} hold folders that are named after the same plot. Name "
+                "each folder after its own plot; or, if they do show one, give --assign folder."
+            )
+    own = {rows[0] for rows in by_file.values() if len(rows) == 1}
+    plainly = any(PLOT_WORD.match(part) for file in by_folder for part in file.parts)
+    if len(own) == len(by_file) > len(used) > 1 and not plainly:
+        raise PanicleError(
+            "Both the folders and the photos in them are named after plots. Give --assign folder "
+            "or --assign file."
+        )
 
 
 def _require_agreement(by_file: Rows, by_position: Rows) -> None:

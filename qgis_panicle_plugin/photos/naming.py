@@ -10,6 +10,7 @@ CAMERA_NAME = re.compile(
     re.IGNORECASE,
 )
 PLOT_WORD = re.compile(r"plot(?!s)[\s_-]*(?=\w)", re.IGNORECASE)
+GROUP_OF_PLOTS = re.compile(r"rep|block|site|trial|[rb][\s_-]*\d+$|重复|区组", re.IGNORECASE)
 
 
 def says_plot(file: PurePosixPath) -> bool:

@@ -20,21 +20,16 @@ from .grid import Grid
 NAME_HEADINGS = (*PLOT_FIELDS, "plot_number", "plot_num", "小区", "小区号", "小区编号", "区号")
 # What breeders call a direction across the field. Of two in one book, the earlier is our row.
 _AXIS_WORDS = {
-    "row": ("row", "行", "排", "행", "แถว", "hàng", "baris", "fila", "linha", "ligne"),
+    "row": (
+        *("row", "行", "排", "행", "แถว", "hàng", "baris", "fila", "linha", "ligne", "reihe"),
+        *("positionCoordinateY", "PA_Y"),
+    ),
     "range": ("range", "rng", "tier"),
     "bed": ("bed",),
     "pass": ("pass",),
     "column": (
-        "column",
-        "col",
-        "列",
-        "열",
-        "คอลัมน์",
-        "cột",
-        "kolom",
-        "columna",
-        "coluna",
-        "colonne",
+        *("column", "col", "列", "열", "คอลัมน์", "cột", "kolom", "columna", "coluna", "colonne"),
+        *("spalte", "positionCoordinateX", "PA_X"),
     ),
 }
 AXIS_OF_HEADING = {
@@ -44,6 +39,11 @@ AXIS_OF_HEADING = {
         ("", "field", "fieldmap", "plot"), words, ("", "no", "num", "number", "id", "号", "番号")
     )
 }
+_ROMAN = [
+    tens + units
+    for tens in ("", "X", "XX")
+    for units in ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+][1:]
 # For a place in the grid that the book does not list.
 _UNLISTED = -1
 
@@ -63,6 +63,9 @@ def join_book(grid: Grid, book: Layer, options: GridOptions) -> pa.Table:
     if "row" in axes and "column" in axes:
         places = _by_row_and_column(grid, book, axes, options)
     elif name_field:
+        if not options.book_field:
+            name_field = _numbering_field(grid, book) or name_field
+        log.info("Plots are laid by the book's %s, in %s order.", name_field, options.numbering)
         places = _by_name(grid, book, name_field)
         _check_lone_axis(grid, book, axes, places)
     else:
@@ -77,7 +80,7 @@ def join_book(grid: Grid, book: Layer, options: GridOptions) -> pa.Table:
     joined = book.table.take(pa.array(records, mask=records == _UNLISTED))
     table = grid.table()
     if name_field:
-        if _whole_numbers(book, name_field) != grid.plot[places].tolist():
+        if book.texts(name_field) != list(map(str, grid.plot[places])):
             table = table.set_column(0, "plot", joined[name_field])
         joined = joined.drop_columns(name_field)
     for name, values in zip(joined.column_names, joined.columns, strict=True):
@@ -87,6 +90,15 @@ def join_book(grid: Grid, book: Layer, options: GridOptions) -> pa.Table:
             taken = [*table.column_names, *joined.column_names]
             table = table.append_column(free_name(f"in_{name}", taken), values)
     return table
+
+
+def _numbering_field(grid: Grid, book: Layer) -> str | None:
+    """The field of plot names that holds the grid's own numbers, as a database's ids do not."""
+    for field in filter(None, (book.column(None, heading) for heading in NAME_HEADINGS)):
+        numbers = _whole_numbers(book, field)
+        if len(set(numbers) & set(grid.plot.tolist())) == book.table.num_rows:
+            return field
+    return None
 
 
 def _axis_fields(book: Layer, options: GridOptions) -> dict[str, str]:
@@ -149,7 +161,9 @@ def _by_row_and_column(
 
 
 def _positions(book: Layer, field: str) -> Integers:
-    """A field of rows or columns as numbers. They may be written as 3, R3 or C."""
+    """A field of rows or columns as numbers. They may be written as 3, R3, C or III."""
+    if set(book.texts(field)) <= set(_ROMAN) and "I" in book.texts(field):
+        return np.array([_ROMAN.index(text) + 1 for text in book.texts(field)])
     positions = []
     for record, text in enumerate(book.texts(field), 1):
         plain = unicodedata.normalize("NFKC", text).upper()

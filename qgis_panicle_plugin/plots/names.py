@@ -29,7 +29,9 @@ def spaceless(name: str) -> str:
 
     Signs and marks stay: -N is not N, and line 1-23 is not line 12-3.
     """
-    text = unicodedata.normalize("NFKC", name).strip().replace("\N{MINUS SIGN}", "-")
+    text = re.sub(
+        "[\N{HYPHEN}-\N{EM DASH}\N{MINUS SIGN}]", "-", unicodedata.normalize("NFKC", name).strip()
+    )
     text = re.sub(r"(?<=\d)[\s_-]+(?=\d)", "\0", text)
     # A hyphen beside a space is a sign, as in "IR64 -N".
     text = re.sub(r"(?<=\w)[_-](?=\w)", "", text)

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..layers.layer import Layer
 from ..options.quantities import PLAUSIBLE, UNITS
+from .headed_units import require_per_m2
 
 
 def read_quantity(plots: Layer, column: str | None, quantity: str, per: float = 1) -> Floats:
@@ -12,6 +13,8 @@ def read_quantity(plots: Layer, column: str | None, quantity: str, per: float = 
 
     The field holds `per` of its own unit for each of the quantity's.
     """
+    if column and quantity == "density":
+        require_per_m2(column)
     low, high = np.multiply(PLAUSIBLE[quantity], per)
     values = plots.numbers(column, high)
     if column and (rows := np.flatnonzero((values < low) | (values > high))).size:

@@ -84,6 +84,8 @@ def read_plots(
         {r: layer.labels(fields.names[r]) if r in fields.names else [""] * rows for r in roles},
         dtype=str,
     )
+    for role in fields.names.keys() - {"check"}:
+        _require_filled_down(layer, fields.names[role])
     plots["location"] = plots["site"]
     for time in ("year", "season"):
         plots["site"] = (plots["site"] + " " + plots.pop(time)).str.strip()
@@ -114,6 +116,19 @@ def flight_fields(layer: Layer, chosen: str | None) -> list[str]:
     """The fields that may tell flights apart, the likeliest first."""
     field = layer.column(chosen)
     return [field] if field else _present(layer, usual.FLIGHT_FIELDS)
+
+
+def _require_filled_down(layer: Layer, field: str) -> None:
+    """Refuses a table in which each name heads an equal group of rows that leave it out."""
+    labels = layer.labels(field)
+    names = list(filter(None, labels))
+    if layer.shapes is not None or not 1 < len(set(names)) == len(names) <= len(labels) / 2:
+        return
+    if labels[:: len(labels) // len(names)] == names:
+        raise PanicleError(
+            f"{layer.name} gives {field} only in the first row of each group. Fill it in for every "
+            "plot."
+        )
 
 
 def _present(layer: Layer, names: Sequence[str]) -> list[str]:

@@ -1,7 +1,8 @@
 """Settles whether names that differ only in case or spacing are one name or several."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ def settled(plots: pd.DataFrame) -> pd.DataFrame:
     plots = plots.copy()
     for name, within in ("site", []), ("rep", ["site"]), ("block", ["site", "rep"]):
         treatments = groups(plots, [*within, "variety", "nitrogen"])
-        for spellings in _alike(plots[name]):
+        for spellings in _alike(plots[name], _place_key):
             if not _meet(plots[name], spellings, treatments):
                 _merge(plots, name, spellings)
 
@@ -45,11 +46,16 @@ def settled(plots: pd.DataFrame) -> pd.DataFrame:
     return plots
 
 
-def _alike(names: "pd.Series[str]") -> Iterator[list[str]]:
+def _place_key(name: str) -> str:
+    """Replicates 4, 04 and 4.0 are one, where lines with those names need not be."""
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)[.,]0+$", "", name_key(name))
+
+
+def _alike(names: "pd.Series[str]", key: Callable[[str], str] = name_key) -> Iterator[list[str]]:
     """Each set of spellings that may be one name, the commonest first."""
     spellings = defaultdict(list)
     for name in names.value_counts().index:
-        spellings[name_key(name)].append(name)
+        spellings[key(name)].append(name)
     return (each for each in spellings.values() if len(each) > 1)
 
 

@@ -8,6 +8,7 @@ from ..ground import Ground
 from ..layers.layer import Layer
 from ..options.quantities import KG_PER_PLOT, MOISTURE_PCT, PLAUSIBLE, UNITS
 from ..options.yields import GroundOptions, HarvestOptions
+from ..plots.headed_units import require_harvest_unit
 from ..plots.outlines import Plots
 from ..plots.quantities import read_quantity
 from ..progress import log
@@ -43,6 +44,7 @@ def hand_counts(
 
 def harvests(plots: Layer, column: str, options: HarvestOptions) -> Floats:
     """Gives t/ha at the standard moisture, or NaN where a plot was not weighed."""
+    require_harvest_unit(column, options.harvest_unit)
     if options.harvest_unit == KG_PER_PLOT:
         most_kg_m2 = PLAUSIBLE["yield_t_ha"][1] / T_HA_PER_KG_M2
         advice = "It must be in kg, and --harvest-m2 the area that was cut"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import rasterio
 
 from qgis_panicle_plugin.errors import PanicleError
 
@@ -15,6 +16,7 @@ RGB = ("red", "green", "blue")
         ("B475", "G560", "R668"),
         ("475 nm", "560 nm", "668nm"),
         ("ortho_blue", "ortho_green", "ortho_red"),
+        ("Azul", "Verde", "Rojo"),
         ("蓝", "绿", "红"),
     ],
 )
@@ -56,3 +58,19 @@ def test_a_fourth_band_named_infrared_is_not_alpha(files, canopy, seen):
 def test_grey_in_three_bands_is_refused(files, canopy, seen, profile):
     with pytest.raises(PanicleError, match="is grey"):
         seen(files.raster(canopy[..., [1, 1, 1]], **profile))
+
+
+@pytest.mark.parametrize("colour", ["blue", "red"])
+def test_unnamed_bands_in_another_order_are_refused(files, canopy, seen, colour):
+    infrared_first = np.dstack([canopy[..., 1] // 2 + 120, canopy[..., :2]])
+    path = files.raster(canopy[..., ::-1] if colour == "blue" else infrared_first)
+    with pytest.raises(PanicleError, match=f"is {colour} all over"):
+        seen(path)
+    assert seen(path, bands="1,2,3").valid.all()
+
+
+def test_a_declared_offset_is_taken_off(files, canopy, seen):
+    light = ((canopy / 255) ** 2.2 * 3000).astype(np.uint16)
+    with rasterio.open(files.raster(light + 1000, "offset.tif"), "r+") as raster:
+        raster.scales, raster.offsets = [0.0001] * 3, [-0.1] * 3
+    assert np.array_equal(seen(raster.name).image, seen(files.raster(light)).image)

@@ -46,6 +46,8 @@ SHAPES = {
     "COCO turned": ("c.json", coco(bbox=[30, 0, 20, 40], attributes={"rotation": 90})),
     "COCO backwards": ("c.json", coco(bbox=[60, 30, -40, -20])),
     "CreateML": ("a.json", json.dumps([{"image": "a.jpg", "annotations": [CENTRED]}])),
+    "LabelMe": ("a.json", '{"shapes": [{"label": "p", "points": [[60, 30], [20, 10]]}]}'),
+    "CSV": ("_a.csv", "filename,class,xmin,ymin,xmax,ymax\na.jpg,p,20,10,60,30"),
     "VOC backwards": ("a.xml", voc(60, 30, 20, 10)),
     "VOC turned": ("a.xml", voc(30, 0, 50, 40, more=ROTATION)),
     "roLabelImg": ("a.xml", f"<annotation><object>{TURNED}</object></annotation>"),
@@ -147,8 +149,16 @@ def test_formats_may_be_mixed(dataset, names):
         dataset({"c.txt": ""})
 
 
-def test_yolo_classes_go_by_name_or_number(dataset):
-    contents = {"a.jpg": None, "a.txt": f"{YOLO}\n1 .5 .5 .1 .1", "classes.txt": "Panicle\nweed"}
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"classes.txt": "Panicle\nweed"},
+        {"data.yaml": "nc: 2\nnames: ['Panicle', 'weed']"},
+        {"data.yaml": "names:\n  0: Panicle\n  1: weed"},
+    ],
+)
+def test_yolo_classes_go_by_name_or_number(dataset, names):
+    contents = {"a.jpg": None, "a.txt": f"{YOLO}\n1 .5 .5 .1 .1", **names}
     for chosen in ("panicle", "0"):
         assert dataset(contents, classes=chosen)[0].boxes.tolist() == [pytest.approx(BOX)]
 

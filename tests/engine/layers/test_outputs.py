@@ -78,3 +78,17 @@ def test_a_save_in_the_midst_of_a_merge_survives(files, read, monkeypatch):
     monkeypatch.setattr(geopackage, "_copy_layers", interrupted)
     geopackage.merge_into(target, files.layer(box, "draft.gpkg", layer="plots", run=[2]))
     assert (read(target, "plots")["run"], read(target, "notes")["text"]) == ([2], ["lodged"])
+
+
+def test_every_part_of_a_shapefile_is_guarded(files, table, refused):
+    shapes = files.layer([files.box(0, 0, 1, 1)], "in.shp", density=[300])
+    for source in (shapes.with_suffix(".dbf"), files.folder):
+        assert "both an input" in refused("predict", source, "--overwrite", output=shapes)
+    plots = files.layer([files.box(0, 0, 1, 1)], density=[300])
+    shapes.unlink()
+    assert "--overwrite" in refused("predict", plots, output=shapes)
+
+
+def test_a_layer_named_as_ours_but_for_case_is_kept(files, table, refused):
+    output = files.layer([files.box(0, 0, 1, 1)], "farm.gpkg", layer="Plots")
+    assert "beside your Plots" in refused("predict", table, "--overwrite", output=output)

@@ -108,3 +108,8 @@ def test_repeated_rows_count_only_if_they_are_filled(tmp_path, filled, cause):
 def test_a_damaged_workbook_is_refused(files, name):
     with pytest.raises(PanicleError, match="cannot be read as a workbook"):
         densities(str(files.text("density\n300\n", name)))
+
+
+def test_a_formula_that_was_never_worked_out_is_not_zero(book):
+    with pytest.raises(PanicleError, match="formula in B4"):
+        read_table(str(book(counts=[["density"], ["=50*4"]])), "density")

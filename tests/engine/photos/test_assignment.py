@@ -110,3 +110,17 @@ def test_a_position_without_rtk_is_kept_from_the_plots_edge(by_position):
 @pytest.mark.parametrize(("model", "error_m"), [("FC7303", 1.5), ("DSC-RX1RM2", None)])
 def test_a_drone_without_rtk_is_known_by_its_name(photo, model, error_m):
     assert read_tags(photo((400, 300), Model=model)).position_error_m == error_m
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ("Rep1/Plot 1/a.jpg", "Rep1/Plot 2/a.jpg", "Rep2/Plot 1/a.jpg", "Rep2/Plot 2/a.jpg"),
+        ("1/1.jpg", "1/2.jpg", "2/3.jpg", "2/4.jpg"),
+    ],
+)
+def test_folders_that_may_be_replicates_are_not_pooled_unasked(files):
+    names = pa.array([1, 2, 3, 4])
+    with pytest.raises(PanicleError, match="--assign folder"):
+        assign_to_plots(album(*files), names, None, "auto")
+    assert assign_to_plots(album(*files), names, None, "folder").source == "folder"

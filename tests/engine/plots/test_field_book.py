@@ -38,6 +38,7 @@ def joined(files):
         ("Plot No.,Col,Row No.", "{c},{r}"),
         ("plot_number,row_number,col_number", "{r},{c}"),
         ("plot,range,pass", "{r},{c}"),
+        ("plot,positionCoordinateX,positionCoordinateY", "{c},{r}"),
         ("plot,FIELDMAP COLUMN,FIELDMAP RANGE", "{c},{r}"),
         ("plot,row,range", "{r},{c}"),
         ("plot,range,row", "{r},{c}"),
@@ -112,3 +113,14 @@ def test_a_full_book_without_places_is_laid_along_the_numbering(joined, names, l
 def test_a_doubtful_book_is_refused(joined, header, records, cause):
     with pytest.raises(PanicleError, match=cause):
         joined(header, records)
+
+
+def test_plots_are_laid_by_their_numbers_and_not_by_a_databases_ids(joined):
+    table = joined("plot_id,plot_number", [f"{9007 - n},00{n}" for n in range(1, 7)])
+    assert table["plot"] == ["001", "002", "003", "006", "005", "004"]
+    assert table["plot_id"][0] == 9006
+
+
+def test_rows_may_have_roman_numbers(joined):
+    records = [f"{r}0{c},{'I' * r},{c}" for r, c in PLACES]
+    assert joined("plot,row,column", records)["plot"] == [101, 102, 103, 201, 202, 203]

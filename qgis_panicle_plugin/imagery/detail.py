@@ -4,13 +4,14 @@ A canopy is full of edges, so a sharp picture of one keeps its contrast down to 
 and enlarging cut that off early. A doubled picture has an echo, which its cepstrum shows.
 """
 
+import math
 from functools import cache
 
 import cv2
 import numpy as np
 
-from ..arrays import Flags, Floats, Image
-from .far_echo import far_echo
+from ..arrays import Flags, Floats, Image, Integers
+from .far_echo import far_echo, wide_blur
 
 CELL_MM = 190
 # Each cell is measured in a square window of this many pixels of this size: 29 cm.
@@ -56,26 +57,26 @@ def _measure(image: Image, valid: Flags, pixel_mm: Floats, centres_px: Floats) -
 
 
 def _window(grey: Floats, shown: Flags, echoes: Floats) -> tuple[float, float, float]:
-    taper = _taper()
-    if not shown.any():
-        return 0, 0, 0
+    taper, share = _taper(), 1.0
     if not shown.all():
         # A hard edge to the imagery would pass for detail.
         inland = cv2.distanceTransform(shown.astype(np.uint8), cv2.DIST_L2, 3)
         taper = taper * np.sin((inland / 16).clip(0, 1) * np.pi / 2) ** 2
-    squared, total = taper * taper, _dot(taper, taper)
-    share = total / _dot(_taper(), _taper())
+        share = _dot(taper, taper) / _dot(_taper(), _taper())
+    grey = np.ascontiguousarray(grey)
     if share < 0.05 or np.ptp(grey) == 0:
         return 0, 0, 0
-    mean = _dot(grey, taper) / float(taper.sum())
-    tapered = (grey - mean) * taper
+    squared, total = taper * taper, float(taper.sum())
+    mean = _dot(grey, taper) / total
+    departures = grey - mean
+    tapered = departures * taper
     waves = cv2.dft(tapered, flags=cv2.DFT_COMPLEX_OUTPUT)[:, : WINDOW_PX // 2 + 1]
     power = waves[..., 0] ** 2 + waves[..., 1] ** 2
-    contrast = np.sqrt(_dot(tapered, grey - mean) / taper.sum()) / max(mean, 1)
-    if not power.any():
+    contrast = math.sqrt(_dot(tapered, departures) / total) / max(mean, 1)
+    if not contrast:
         return 0, 0, 0
     detail_mm = max(_detail_mm(power), _block_mm(grey, squared))
-    doubling = max(_echo(power), _dot(echoes, squared) / total)
+    doubling = max(_echo(power), _dot(echoes, squared) / float(squared.sum()))
     return detail_mm, doubling, share**2 * min(1, contrast / FULL_CONTRAST) ** 2
 
 
@@ -120,9 +121,10 @@ def _block_mm(grey: Floats, weights: Floats) -> float:
 def _echo(power: Floats) -> float:
     """The strength of a shifted copy of the picture, from 0 for none to about 1 for an equal."""
     level = np.log(power + power.mean() * 1e-9)
-    ripple = level - cv2.GaussianBlur(level, (0, 0), 6)
-    cepstrum = np.fft.irfft2(ripple * _echo_waves())
-    return float(cepstrum[_echo_shifts()].max())
+    # OpenCV reads only this half of a real picture's waves.
+    waves = np.zeros((WINDOW_PX, WINDOW_PX, 2), np.float32)
+    waves[:, : level.shape[1], 0] = (level - wide_blur(level)) * _echo_waves()
+    return float(cv2.idft(waves, flags=cv2.DFT_REAL_OUTPUT).take(_echo_shifts()).max())
 
 
 @cache
@@ -131,15 +133,15 @@ def _echo_waves() -> Floats:
     frequency, _ = _frequencies()
     # Finer waves than these are mostly noise, in which there is no echo.
     heard = ((frequency > 1 / 100) & (frequency < 1 / 11)).astype(np.float32)
-    return heard / np.fft.irfft2(heard)[0, 0]
+    return heard / np.fft.irfft2(heard, norm="forward")[0, 0]
 
 
 @cache
-def _echo_shifts() -> Flags:
+def _echo_shifts() -> Integers:
     """The places in the cepstrum that stand for a shift within `ECHO_MM`."""
     shifts = np.fft.fftfreq(WINDOW_PX) * WINDOW_PX * PIXEL_MM
     apart = np.hypot(shifts, shifts[:, None])
-    return (apart > ECHO_MM[0]) & (apart < ECHO_MM[1])
+    return np.flatnonzero((apart > ECHO_MM[0]) & (apart < ECHO_MM[1]))
 
 
 @cache

@@ -22,7 +22,7 @@ def far_echo(grey: Floats, shown: Flags, pixel_mm: float) -> Floats:
     inland = cv2.erode(shown.astype(np.uint8), np.ones((11, 11), np.uint8))
     fine = (grey - cv2.GaussianBlur(grey, (0, 0), 2)) * inland
     # Evened out, so that neither a bright patch nor one long edge decides.
-    fine /= np.sqrt(cv2.GaussianBlur(fine**2, (0, 0), 6) + 1)
+    fine /= np.sqrt(wide_blur(fine**2) + 1)
     reach = int(SHIFTS_MM[1] / pixel_mm) + 1
     padded, echoes = np.pad(fine, reach), np.zeros_like(fine)
 
@@ -37,6 +37,13 @@ def far_echo(grey: Floats, shown: Flags, pixel_mm: float) -> Floats:
             nearer = (shift * 0.85).round().astype(int)
             echoes[block] = fine[block] * (either_side(block, shift) - either_side(block, nearer))
     return echoes
+
+
+def wide_blur(values: Floats) -> Floats:
+    """Nearly a Gaussian blur of 6 pixels, in a third of its time."""
+    for side in (11, 13, 13):
+        values = cv2.blur(values, (side, side))
+    return values
 
 
 def _spans(length: int) -> list[slice]:

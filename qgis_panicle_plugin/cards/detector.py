@@ -19,6 +19,8 @@ WINDOW_PX = 256
 LEVELLED, WINDOWS, FEATURES = "levelled", "windows", "features"
 # A box smaller than this share of another is a neighbour under it, not a part of it.
 SMALLEST_PART = 0.15
+# The `edge_strip` of a detector that was not taught about edges.
+USUAL_EDGE_STRIP = 0.22
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Millimetres = Annotated[float, Meta(ge=0.1, le=100)]
@@ -62,6 +64,8 @@ class DetectorCard:
     without `gsd_mm` it runs at each image's own pixel size. Imagery with less detail than
     `coarsest_detail_mm` is not counted; without that limit, imagery is not judged.
     Each of the `rescorings`, in turn, replaces the scores before `threshold` is applied.
+    A panicle that an edge of the imagery cuts may be found by what is left of it. So each edge adds
+    the panicles of a strip that is `edge_strip` times their size wide.
     """
 
     format_version: int
@@ -78,6 +82,7 @@ class DetectorCard:
     containment: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
     coarsest_detail_mm: Millimetres | None = None
     rescorings: tuple[Rescoring, ...] = ()
+    edge_strip: Annotated[float, Meta(ge=0, le=1)] = USUAL_EDGE_STRIP
 
     def __post_init__(self) -> None:
         if self.tile_px < 3 * self.halo_px:

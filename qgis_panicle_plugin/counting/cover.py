@@ -17,7 +17,7 @@ class Cover:
     """Areas are in the units of the map."""
 
     def __init__(self, ground: SearchedGround) -> None:
-        self.outline = shapely.from_wkb(ground.imaged)
+        self.outline, self.edge_strip = shapely.from_wkb(ground.imaged), ground.edge_strip
         self._imaged = _indexed(self.outline)
         self._blank = _indexed(shapely.from_wkb(ground.blank)) if ground.blank else None
 

@@ -22,7 +22,7 @@ def look_over(
     with open_orthomosaic(ortho, imagery, card.gsd_mm, coarsest_mm=np.inf) as mosaic:
         plots = Plots.of(layer, mosaic.ground, buffer_m)
         plots.require_overlap(mosaic.outline(), mosaic.name)
-        seen = SeenGround(mosaic, card.coarsest_detail_mm)
+        seen = SeenGround(mosaic, card)
         for scan in unsearched(mosaic, card, mosaic.to_pixels(plots.shapes)):
             seen.add(scan)
         return plots, seen.within(None)

@@ -3,6 +3,7 @@
 import shapely
 
 from ..arrays import Floats
+from ..cards.detector import DetectorCard
 from ..detection.sweep import TileScan
 from ..ground import Shapes
 from ..imagery.orthomosaic import Orthomosaic
@@ -11,8 +12,8 @@ from .inspection import pack_cells
 
 
 class SeenGround:
-    def __init__(self, mosaic: Orthomosaic, coarsest_detail_mm: float | None) -> None:
-        self._mosaic, self._coarsest_detail_mm = mosaic, coarsest_detail_mm
+    def __init__(self, mosaic: Orthomosaic, card: DetectorCard) -> None:
+        self._mosaic, self._card = mosaic, card
         self.grid = PixelGrid(mosaic.grid.transform[:6], mosaic.grid.size)
         self._imaged: list[shapely.Geometry] = []
         self._cells: list[Floats] = []
@@ -36,6 +37,7 @@ class SeenGround:
             imaged=shapely.to_wkb(imaged),
             blank=blank,
             grid=self.grid,
-            quality=pack_cells(self._cells) if self._coarsest_detail_mm else None,
-            coarsest_detail_mm=self._coarsest_detail_mm,
+            quality=pack_cells(self._cells) if self._card.coarsest_detail_mm else None,
+            coarsest_detail_mm=self._card.coarsest_detail_mm,
+            edge_strip=self._card.edge_strip,
         )

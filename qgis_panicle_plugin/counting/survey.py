@@ -54,7 +54,7 @@ class Survey:
     ) -> None:
         self._searcher, self._file, self._wanted, self._as_boxes = searcher, file, wanted, as_boxes
         self._mosaic = mosaic = searcher.mosaic
-        self._seen = SeenGround(mosaic, file.card.coarsest_detail_mm)
+        self._seen = SeenGround(mosaic, file.card)
         self._found, self._device = 0, ""
         self._faint: list[Floats] = [NO_BOXES]
         self._faint_count = 0

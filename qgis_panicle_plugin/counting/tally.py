@@ -18,10 +18,9 @@ from .sampling import Sample
 LEAST_IMAGED_M2 = 0.1
 # The shares of a plot that count as all of it, and as none of it.
 WHOLE, NONE = 0.99, 5e-5
-# A panicle that a hole cuts is found by what is left of it. So each edge of the imagery adds the
-# panicles of a strip that is this share of their size wide, and density is over that strip too.
-# Detectors differ in its width by over half, so a plot that gains much from it is withheld.
-CUT_PANICLE_STRIP, MOST_GAINED = 0.22, 0.05
+# Density is over the strip whose panicles each edge of the imagery adds, too. Its width differs by
+# over half between varieties, so a plot that gains much from it is withheld.
+MOST_GAINED = 0.05
 # A smaller share, or fewer panicles, is what decoding a JPEG differently can change as well.
 LEAST_GAINED, LEAST_GAINED_PANICLES = 0.02, 3
 
@@ -80,7 +79,7 @@ class Tally:
         shapes, gained = self.plots.shapes, np.zeros(len(counts.notes))
         for row in np.flatnonzero((counts.coverage < WHOLE) & (counts.panicles > 0)):
             metres = np.sqrt(counts.area_m2[row] / shapes[row].area)
-            strip = CUT_PANICLE_STRIP * self._sizes.mean_cm[row] / 100 / metres
+            strip = cover.edge_strip * self._sizes.mean_cm[row] / 100 / metres
             gained[row] = strip * cover.edge_of_holes(shapes[row]) / cover.imaged(shapes[[row]])[0]
         slight = (gained < LEAST_GAINED) | (gained * counts.panicles < LEAST_GAINED_PANICLES)
         return np.where((gained > MOST_GAINED) | ~slight, np.nan_to_num(gained), 0)

@@ -12,7 +12,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..cards.detector import FORMAT_VERSION, NETWORKS, WINDOW_PX, Architecture, DetectorCard
+from ..cards.detector import (
+    FORMAT_VERSION,
+    NETWORKS,
+    USUAL_EDGE_STRIP,
+    WINDOW_PX,
+    Architecture,
+    DetectorCard,
+)
 from ..detection.detector import DetectorFile
 from ..detection.devices import DEVICE_FAULTS, DeviceLost, first_sentence, on_a_working_device
 from ..errors import PanicleError
@@ -114,6 +121,7 @@ def _adapt_on(
         coarsest_mm=coarsest_mm,
         coarsest_detail_mm=limit_mm and min(100, round(max(limit_mm, 1.25 * coarsest_mm), 2)),
         tile_px=base.card.tile_px if pretrained else 1024,
+        edge_strip=USUAL_EDGE_STRIP if design else base.card.edge_strip,
         halo_px=base.card.halo_px if pretrained else 64,
         training_data=(
             *inherited,

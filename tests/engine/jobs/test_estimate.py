@@ -1,10 +1,17 @@
+from dataclasses import replace
+
+import msgspec
 import numpy as np
+import onnx
 import pyogrio
 import pytest
 import shapely
 from sklearn.metrics import r2_score
 
+from qgis_panicle_plugin.cards.detector import CARD_KEY
 from qgis_panicle_plugin.cli import main
+from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.options.detection import DetectionOptions
 
 
 @pytest.fixture
@@ -137,13 +144,22 @@ def test_the_panicles_that_holes_cut_do_not_raise_the_density(files, canopy, pan
     assert result["panicles"][0] / shown.area > 1.025 * right
 
 
-def test_a_plot_whose_holes_would_raise_its_density_is_withheld(files, canopy, panicle):
+@pytest.mark.parametrize(("strip", "code"), [(0.22, "too_many_holes"), (0.02, "partly_imaged")])
+def test_a_plot_whose_holes_would_raise_its_density_is_withheld(
+    files, canopy, panicle, strip, code
+):
     """The left plot has one hole of 12 cm, and the right one a lattice of them."""
+    small, detector = DetectorFile(DetectionOptions()), files.folder / "edges.onnx"
+    graph = onnx.load_from_string(small.content)
+    card = replace(small.card, edge_strip=strip)
+    onnx.helper.set_model_props(graph, {CARD_KEY: msgspec.json.encode(card).decode()})
+    onnx.save(graph, detector)
     rows, columns = np.indices(canopy.shape[:2])
     lattice = (rows % 100 >= 40) & (columns % 100 >= 40)
     holes = lattice & ((columns >= 300) | ((rows < 100) & (columns < 100)))
     plots = files.layer([files.box(0, 0, 0.6, 1.2), files.box(0.6, 0, 1.2, 1.2)])
     ortho = files.raster(canopy * ~holes[..., None], mask=~holes)
-    result = panicle("estimate", ortho, plots, "--grains=100", "--tgw-g=25")
-    assert result["codes"] == ["partly_imaged", "too_many_holes"]
-    assert [density is None for density in result["density"]] == [False, True]
+    result = panicle("estimate", ortho, plots, "--grains=100", "--tgw-g=25", "--detector", detector)
+    for each in (result, panicle("recount", result.path)):
+        assert each["codes"] == ["partly_imaged", code]
+        assert [density is None for density in each["density"]] == [False, code == "too_many_holes"]

@@ -1,7 +1,9 @@
 """Prints the tables of docs/detector.md: accuracy.py DATA [DETECTOR] [--only WORD]"""
 
 import argparse
+from dataclasses import astuple
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -9,8 +11,9 @@ import numpy as np
 import shapely
 
 from qgis_panicle_plugin.arrays import Floats, Image
-from qgis_panicle_plugin.detection.boxes import centres
+from qgis_panicle_plugin.detection.boxes import centres, sizes
 from qgis_panicle_plugin.detection.detector import DetectorFile
+from qgis_panicle_plugin.evaluation.metrics import Agreement
 from qgis_panicle_plugin.options.detection import DetectionOptions
 from recipes import public_rice, scoring, spoiling
 from recipes.model_labels import read_views
@@ -46,25 +49,15 @@ def nine_plots() -> Image:
 
 def other_sites() -> None:
     for site, pictures in scoring.unseen_sites(data).items():
-        if site in scoring.PAIRED_WITHIN_MM:
-            agreed = scoring.at_points(detector, pictures)
-            show(
-                f"{site}, {agreed.labelled} points",
-                f"F1 {agreed.f1:.2f}, {agreed.count_error:+.0%}",
-            )
-        else:
-            show(f"{site}, with no panicles", f"{scoring.per_m2(detector, pictures):.1f} per m²")
-
-
-def other_sites_moved() -> None:
-    """Faint panicles come and go with the windows' places, so one figure is partly luck."""
-    for site, pictures in scoring.unseen_sites(data).items():
-        images, counts = [public_rice.read_image(each.path) for each in pictures], []
-        for shift_mm in (0, 70, 150, 220, 300):
-            shift = round(shift_mm / pictures[0].gsd_mm)
-            moved = (np.pad(image, [[shift, 0], [shift, 0], [0, 0]]) for image in images)
-            counts.append(sum(count(image, pictures[0].gsd_mm) for image in moved))
-        show(f"{site}, with the grid in five places", *counts)
+        ways = list(zip(*(each.every_way() for each in pictures), strict=True))
+        if site not in scoring.PAIRED_WITHIN_MM:
+            found = [scoring.per_m2(detector, way) for way in ways]
+            show(f"{site}, per m²", *(f"{x:.1f}" for x in found), f"; mean {np.mean(found):.1f}")
+            continue
+        each_way = [scoring.at_points(detector, way) for way in ways]
+        pooled = Agreement(*np.sum([astuple(each) for each in each_way], 0))
+        figures = (f"F1 {each.f1:.2f}, {each.count_error:+.0%};" for each in (pooled, *each_way))
+        show(f"{site}, in all and then each way", *figures)
 
 
 def test_views() -> None:
@@ -138,6 +131,21 @@ def grid_moved() -> None:
     show("Tile grid moved", f"at most {np.abs(np.divide(counts, counts[0]) - 1).max():.1%}")
 
 
+def edges() -> None:
+    """Cuts pictures into squares of 26 cm, and counts each alone."""
+    photo = public_rice.masked_photos(data, "test")[0].image[400:2084, 700:2812]
+    pictures = {"plots": (nine_plots(), PLOT_MM, 16), "indica": (photo, PHOTO_MM, 200)}
+    for name, (image, gsd_mm, rim) in pictures.items():
+        side, far = round(256.5 / gsd_mm), np.subtract(image.shape[1::-1], rim)
+        boxes = scoring.detect_image(detector, image, gsd_mm)
+        boxes = boxes[((centres(boxes) > rim) & (centres(boxes) < far)).all(1)]
+        corners = product(*(range(rim, end, side) for end in far))
+        found = sum(count(image[y : y + side, x : x + side], gsd_mm) for x, y in corners)
+        gain = found / len(boxes)
+        strip = (gain**0.5 - 1) * side / 2 / np.sqrt(sizes(boxes).prod(1)).mean()
+        show(f"Cut into squares: {name}", f"{gain - 1:+.0%}, or an edge strip of {strip:.2f}")
+
+
 def without_rice() -> None:
     """Drone pictures that training never saw, taken to have 2 mm pixels."""
     for name in ("odm/DJI_0073.JPG", "pynomic/20180815_Lamberton_clipped.tif"):
@@ -147,12 +155,12 @@ def without_rice() -> None:
 
 for check in (
     other_sites,
-    other_sites_moved,
     test_views,
     over_the_season,
     stored_otherwise,
     neighbours,
     grid_moved,
+    edges,
     without_rice,
 ):
     if arguments.only in check.__name__:

@@ -1,6 +1,7 @@
 """Scores a detector on the public rice sets, through the product's own pipeline."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -91,17 +92,25 @@ def agreement(views: Sequence[View], found: dict[str, Floats], iou: float) -> Ag
     return Agreement(labelled, boxed, matched)
 
 
+def detect_sites(detector: Detector, pictures: Sequence[SitePicture]) -> list[Floats]:
+    with ThreadPoolExecutor(detector.runner.workers) as pool:
+        return list(pool.map(lambda p: detect_image(detector, p.shown()[0], p.gsd_mm), pictures))
+
+
+def every_way(pictures: Sequence[SitePicture]) -> list[SitePicture]:
+    return [view for picture in pictures for view in picture.every_way()]
+
+
 def at_points(detector: Detector, pictures: Sequence[SitePicture]) -> Agreement:
     """How well the detector's boxes agree with people's points."""
-    found = [detect_file(detector, each.path, each.gsd_mm) for each in pictures]
-    return paired_centres(pictures, found)
+    return paired_centres(pictures, detect_sites(detector, pictures))
 
 
 def paired_centres(pictures: Sequence[SitePicture], found: Sequence[Floats]) -> Agreement:
     """Pairs the centres of boxes with points, one to one, in as many pairs as can be made."""
     matched = 0
     for picture, boxes in zip(pictures, found, strict=True):
-        apart_mm = cdist(centres(boxes), picture.points.reshape(-1, 2)) * picture.gsd_mm
+        apart_mm = cdist(centres(boxes), picture.shown()[1]) * picture.gsd_mm
         near = apart_mm <= PAIRED_WITHIN_MM[picture.site]
         matched += int(near[linear_sum_assignment(near, maximize=True)].sum())
     return Agreement(sum(len(each.points) for each in pictures), sum(map(len, found)), matched)
@@ -119,9 +128,8 @@ def unseen_sites(data: Path) -> dict[str, list[SitePicture]]:
 
 
 def per_m2(detector: Detector, pictures: Sequence[SitePicture]) -> float:
-    found = [search_file(detector, each.path, each.gsd_mm) for each in pictures]
-    area_m2 = sum(f.imaged_px * p.gsd_mm**2 / 1e6 for f, p in zip(found, pictures, strict=True))
-    return sum(len(each.boxes) for each in found) / area_m2
+    area_m2 = sum(public_rice.read_image(p.path)[..., 0].size * p.gsd_mm**2 / 1e6 for p in pictures)
+    return sum(map(len, detect_sites(detector, pictures))) / area_m2
 
 
 def held_out_scores(detector: Detector, data: Path) -> dict[str, float]:

@@ -43,11 +43,9 @@ def release(network: Network, data: Path, path: Path) -> DetectorCard:
     draft = replace(CARD, gsd_mm=GSD_MM, overlap=OVERLAP, containment=CONTAINMENT)
     save_detector(graph, draft, path)
     detector = DetectorFile(DetectionOptions(detector=str(path), device="cpu")).load()
-    sites = {n: p for n, p in scoring.unseen_sites(data).items() if n in scoring.PAIRED_WITHIN_MM}
-    at_sites = {
-        name: [scoring.detect_file(detector, each.path, each.gsd_mm) for each in pictures]
-        for name, pictures in sites.items()
-    }
+    unseen = scoring.unseen_sites(data)
+    sites = {name: scoring.every_way(unseen[name]) for name in scoring.PAIRED_WITHIN_MM}
+    at_sites = {name: scoring.detect_sites(detector, pictures) for name, pictures in sites.items()}
     views = read_views("validation")
     in_views = scoring.detect_views(detector, data, views)
 

@@ -16,7 +16,8 @@ def photograph(
     detail_mm, coarsest_mm = pixels_mm
     size = image.shape[1::-1]
     pixel_mm = gsd_mm
-    if rng.random() < 0.5:
+    # Noise and JPEG harm a coarse picture most in its own pixels.
+    if rng.random() < (0.75 if detail_mm > 2 * gsd_mm else 0.5):
         pixel_mm = max(detail_mm, rng.uniform(gsd_mm, max(coarsest_mm, gsd_mm)))
         coarse = np.ceil(np.multiply(size, gsd_mm / pixel_mm)).astype(int)
         image = cv2.resize(image, coarse.tolist(), interpolation=cv2.INTER_AREA)

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
 
 from ..arrays import Flags, Floats, Image
 from .camera import photograph
-from .scenes import BOXED, IN_BOX, UNBOXED, UNKNOWN, Scene
+from .scenes import BACKGROUND, BOXED, IN_BOX, UNBOXED, UNKNOWN, Scene
 
 # A panicle with less than this share inside a crop is neither a target nor background.
 KEPT_SHARE = 0.4
 LONGEST_PANICLE_PX = 400
+# The share of scenes that get a black frame, where edges are taught, and of a crop's side that it
+# takes at most.
+FRAMED_SHARE, WIDEST_FRAME = 0.5, 1 / 16
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Source:
     `open_panicles` differ from leaves by their grain alone. Shrunk and then coarsened as well, they
     would teach that any tangle of thin leaves is a panicle. `coarsening` is how many times
     larger than the working pixels those of a crop may be made.
+
+    A panicle that an edge cuts shows on both sides of it, so edges raise a count. `teaches_edges`
+    often puts black around the scene, and takes less than half of a panicle for none.
     """
 
     scenes: Sequence[Scene]
@@ -32,6 +38,7 @@ class Source:
     zoom: tuple[float, float] = (0.72, 1.65)
     open_panicles: bool = False
     coarsening: float = 2
+    teaches_edges: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,27 +61,37 @@ def draw_crop(
         (0, int(rng.uniform(0.25, 0.75) * side_px), side_px) if split else (0, side_px)
         for split in rng.random(2) < split_share
     )
-    image = np.empty((side_px, side_px, 3), np.uint8)
-    mask = np.empty((side_px, side_px), np.uint8)
+    image = np.zeros((side_px, side_px, 3), np.uint8)
+    mask = np.full((side_px, side_px), BACKGROUND, np.uint8)
     boxes = []
-    for top, bottom in pairwise(rows):
-        for left, right in pairwise(columns):
-            source = sources[rng.choice(len(sources), p=weights / weights.sum())]
-            scene = source.scenes[int(rng.integers(len(source.scenes)))]
-            enlarged = np.exp(rng.uniform(*np.log(source.zoom)))
-            zoom = scene.gsd_mm / gsd_mm * enlarged
-            part = _cut(scene, (right - left, bottom - top), zoom, rng)
-            detail_mm = gsd_mm * zoom * (1 if scene.sharp else 2)
-            coarsest_mm = gsd_mm * source.coarsening
-            coarsest_mm *= min(1, enlarged) if source.open_panicles else 1
-            taken = photograph(part.image, gsd_mm, (detail_mm, coarsest_mm), rng)
-            image[top:bottom, left:right] = taken * _imaged(part.image)[..., None]
-            mask[top:bottom, left:right] = part.mask
-            boxes.append(part.boxes + (left, top, left, top))
+    for (top, bottom), (left, right) in product(pairwise(rows), pairwise(columns)):
+        source = sources[rng.choice(len(sources), p=weights / weights.sum())]
+        if source.teaches_edges and rng.random() < FRAMED_SHARE:
+            inwards = rng.integers(int(WIDEST_FRAME * side_px), size=4) * (1, -1, 1, -1)
+            top, bottom, left, right = (inwards + (top, bottom, left, right)).tolist()
+        part = _photographed(source, (right - left, bottom - top), gsd_mm, rng)
+        image[top:bottom, left:right], mask[top:bottom, left:right] = part.image, part.mask
+        boxes.append(part.boxes + (left, top, left, top))
     return Crop(image, mask, np.concatenate(boxes))
 
 
-def _cut(scene: Scene, size: tuple[int, int], zoom: float, rng: np.random.Generator) -> Crop:
+def _photographed(
+    source: Source, size: tuple[int, int], gsd_mm: float, rng: np.random.Generator
+) -> Crop:
+    """A part of one of the source's scenes, as some camera would show it."""
+    scene = source.scenes[int(rng.integers(len(source.scenes)))]
+    enlarged = np.exp(rng.uniform(*np.log(source.zoom)))
+    zoom = scene.gsd_mm / gsd_mm * enlarged
+    part = _cut(scene, size, zoom, source.teaches_edges, rng)
+    detail_mm = gsd_mm * zoom * (1 if scene.sharp else 2)
+    coarsest_mm = gsd_mm * source.coarsening * (min(1, enlarged) if source.open_panicles else 1)
+    taken = photograph(part.image, gsd_mm, (detail_mm, coarsest_mm), rng)
+    return replace(part, image=taken * _imaged(part.image)[..., None])
+
+
+def _cut(
+    scene: Scene, size: tuple[int, int], zoom: float, strict: bool, rng: np.random.Generator
+) -> Crop:
     matrix = _placement(scene, size, zoom, rng)
     # Finer imagery is sampled at twice the size and averaged, as the product averages it.
     over = math.ceil(0.8 / zoom)
@@ -95,6 +112,8 @@ def _cut(scene: Scene, size: tuple[int, int], zoom: float, rng: np.random.Genera
         high = np.where(inside, xy, -np.inf).max(2) + 0.7
     boxes = np.vstack([low, high]).T.clip(0, np.tile(size, 2))
     share = inside.mean(1)
+    if strict:
+        return Crop(image, mask, boxes[share > 0.5])
     for x0, y0, x1, y1 in boxes[(share > 0) & (share < KEPT_SHARE)].round().astype(int):
         stub = mask[y0:y1, x0:x1]
         stub[stub == BOXED] = UNBOXED

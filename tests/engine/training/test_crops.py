@@ -29,6 +29,22 @@ def test_boxes_follow_their_panicles_through_every_augmentation(seed):
     assert crop.image[panicle].mean() > crop.image[~boxed].mean() + 50
 
 
+def test_where_edges_are_taught_no_cut_panicle_counts_on_both_sides():
+    """One that a corner cuts in four may count on no side, which costs these small crops some."""
+    corners = np.indices((20, 20)).reshape(2, -1).T * 40
+    boxes, image = np.hstack([corners, corners + 30.0]), np.full((800, 800, 3), 128, np.uint8)
+    scene, rng = upright_scene(image, boxes, 2), np.random.default_rng(0)
+
+    def excess(taught):
+        source = Source([scene], 1, zoom=(1, 1), teaches_edges=taught)
+        crops = [draw_crop([source], 160, 2, rng) for _ in range(150)]
+        imaged = sum(crop.image.any(2).sum() for crop in crops)
+        return sum(len(crop.boxes) for crop in crops) / (imaged / 40**2) - 1
+
+    assert -0.1 < excess(True) <= 0
+    assert excess(False) > 0.05
+
+
 def test_plain_boxes_stay_on_their_panicles_through_each_turn_of_a_batch():
     corners = np.indices((6, 8)).reshape(2, -1).T * (64, 48)
     boxes, image = np.hstack([corners, corners + (36, 14)]), np.full((400, 400, 3), 20, np.uint8)

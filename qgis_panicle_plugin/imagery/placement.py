@@ -27,7 +27,7 @@ def mapped_ground(raster: DatasetReader, options: ImageryOptions) -> Ground | No
     crs = parse_crs(stated) if stated else None
     if raster.transform.is_identity:
         return None
-    return Ground.of(crs or _prj_beside(raster))
+    return Ground.of(crs or prj_beside(raster))
 
 
 def stated_ground(name: str, transform: Affine, gsd_mm: float | None) -> Ground:
@@ -46,7 +46,7 @@ def stated_ground(name: str, transform: Affine, gsd_mm: float | None) -> Ground:
     return Ground(None, gsd_mm / 1000 / pixel)
 
 
-def _prj_beside(raster: DatasetReader) -> CRS | None:
+def prj_beside(raster: DatasetReader) -> CRS | None:
     """Many programs write a .prj with a world file, but GDAL does not read it."""
     paths = (Path(name).with_suffix(end) for name in raster.files[:1] for end in (".prj", ".PRJ"))
     path = next(filter(Path.is_file, paths), None)

@@ -16,6 +16,7 @@ from ..arrays import Flags, Floats
 from ..errors import PanicleError
 from .handles import allow_rasters_without_position
 from .pictures import GEOTIFF_SUFFIXES, list_pictures
+from .placement import prj_beside
 from .probes import probe_windows
 
 # Two tiles of one mosaic correlate at about 1 where they overlap, and two flights at about 0.
@@ -39,7 +40,8 @@ def virtual_raster(folder: Path) -> str:
 def _vrt(first: DatasetReader, paths: list[Path], places: list[Window]) -> Element:
     whole = rasterio.windows.union(*places)
     root = Element("VRTDataset", rasterXSize=str(whole.width), rasterYSize=str(whole.height))
-    SubElement(root, "SRS").text = first.crs.to_wkt()
+    if crs := first.crs or prj_beside(first):
+        SubElement(root, "SRS").text = crs.to_wkt()
     transform = first.transform @ Affine.translation(whole.col_off, whole.row_off)
     SubElement(root, "GeoTransform").text = ",".join(map(repr, transform.to_gdal()))
     metadata = SubElement(root, "Metadata")
@@ -75,16 +77,22 @@ def _place(path: Path, first: DatasetReader) -> Window:
     """Where a tile lies, in the first tile's pixels."""
 
     def form(tile: DatasetReader) -> tuple[object, ...]:
+        crs = tile.crs or prj_beside(tile)
         # As text, since NaN does not equal itself.
-        return tile.crs, tile.dtypes, tile.descriptions, tile.colorinterp, repr(tile.nodata)
+        return crs, tile.dtypes, tile.descriptions, tile.colorinterp, repr(tile.nodata)
 
     with rasterio.open(path) as tile:
+        if tile.transform.is_identity:
+            raise PanicleError(
+                f"{path} has no position, so it is not a tile of an orthomosaic. Count single "
+                "photos with `panicle photos`."
+            )
         a, b, column, d, e, row = (~first.transform @ tile.transform)[:6]
         aligned = np.allclose((a, b, d, e), (1, 0, 0, 1), atol=0.5 / max(tile.shape))
-        if not (tile.crs and form(tile) == form(first) and aligned):
+        if form(tile) != form(first) or not aligned:
             raise PanicleError(
-                f"{path} differs from {Path(first.name).name} in CRS, bands or pixel size, or has "
-                "no CRS. Keep only the tiles of one orthomosaic in the folder."
+                f"{path} differs from {Path(first.name).name} in CRS, bands or pixel size. Keep "
+                "only the tiles of one orthomosaic in the folder."
             )
         return Window(round(column), round(row), tile.width, tile.height)
 
@@ -133,4 +141,6 @@ def _spots(tile: DatasetReader, place: Window, probe: Window) -> tuple[Floats, F
     spots, squares = (
         cv2.resize(x, size, interpolation=cv2.INTER_AREA) for x in (values, values**2)
     )
-    return spots, squares - spots**2 > (0.02 * spots) ** 2
+    textured = squares - spots**2 > (0.02 * spots) ** 2
+    # The edge of a flat fill would pass for texture.
+    return spots, cv2.erode(textured.view(np.uint8), np.ones((3, 3), np.uint8)) > 0

@@ -19,7 +19,7 @@ class CountStatus(Status):
     NO_IMAGERY = "no imagery"
     TOO_LITTLE_IMAGERY = "too little imagery"
     PARTLY_IMAGED = "partly imaged"
-    TOO_MANY_HOLES = "too many holes in the imagery: stitch again, or count single photos"
+    TOO_MANY_HOLES = "too many holes in the imagery, or too near its edge: count single photos"
     NOT_SEARCHED = "not searched: detect panicles in this plot"
     PARTLY_SEARCHED = "partly searched"
     NO_POINTS_LEFT = "points are missing: if they were filtered or clipped, count the whole layer"

@@ -36,3 +36,19 @@ def test_the_tiles_masks_and_tags_are_kept(files, canopy, seen):
     assert np.array_equal(seen(files.folder).valid, shown)
     with open_orthomosaic(str(files.folder), ImageryOptions(), None, 4) as mosaic:
         assert mosaic.tags["FLOWN"] == "2024-08-20"
+
+
+def test_flat_fill_in_an_overlap_is_not_another_flight(files, canopy, seen):
+    left, right = canopy[:, :450].copy(), canopy[:, 200:].copy()
+    left[:, 320:] = right[:, :110] = 255
+    files.raster(left, "a.tif")
+    files.raster(right, "b.tif", transform=files.transform @ Affine.translation(200, 0))
+    assert seen(files.folder).valid[:, 330:].all()
+
+
+def test_tiles_take_their_crs_from_a_prj_as_one_file_does(files, canopy, seen):
+    for name, left in (("a", 0), ("b", 320)):
+        moved = files.transform @ Affine.translation(left, 0)
+        files.raster(canopy[:, left : left + 320], f"{name}.tif", transform=moved, crs=None)
+        files.text(rasterio.CRS.from_string(files.crs).to_wkt(version="WKT1_ESRI"), f"{name}.prj")
+    assert np.array_equal(seen(files.folder).image, canopy)

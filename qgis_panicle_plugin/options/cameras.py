@@ -60,8 +60,13 @@ PLAIN_GPS = tuple(
 )
 
 
-def camera_of_model(model: str) -> Camera | None:
-    """The camera that writes this name into its photos. Its lens may have been changed."""
-    wanted = model.casefold()
-    matches = (each for each in CAMERAS.values() if wanted in map(str.casefold, each.models))
-    return next(matches, None)
+def camera_of_model(model: str, focal_mm: float | None = None) -> Camera | None:
+    """The camera that writes this name into its photos, and has about this lens.
+
+    A drone's second camera has the same name, but another lens and sensor.
+    """
+    for camera in CAMERAS.values():
+        named = model.casefold() in map(str.casefold, camera.models)
+        if named and 0.7 < (focal_mm or camera.focal_mm) / camera.focal_mm < 1.4:
+            return camera
+    return None

@@ -10,7 +10,9 @@ from ..imagery.pictures import GEOTIFF_SUFFIXES, list_pictures
 from ..progress import track
 from .tags import Tags, read_tags
 
-SUFFIXES = GEOTIFF_SUFFIXES | {".jpg", ".jpeg", ".png"}
+# Phones save these. They are listed, though they cannot be read.
+HEIF_SUFFIXES = {".heic", ".heif"}
+SUFFIXES = GEOTIFF_SUFFIXES | HEIF_SUFFIXES | {".jpg", ".jpeg", ".png"}
 # What the name of a copy with boxes ends in.
 ANNOTATED = "-boxes.jpg"
 

@@ -52,7 +52,7 @@ class Tilt(NamedTuple):
 
 def doubts(tilts: Sequence[Tilt | None]) -> list[str | None]:
     """For each photo of one camera, why it cannot be taken to look straight down, or else None."""
-    # As a set, since copies of a photo are no further evidence.
+    # As a set, since renamed copies of a photo are no further evidence.
     forward = {tilt.forward for tilt in tilts if tilt} or {0}
     chance = SHARED + 2.5 * SCATTER / math.sqrt(len(forward))
     all_tilted = len(forward) > 1 and median_low(forward) > max(MOST_MEDIAN, chance)

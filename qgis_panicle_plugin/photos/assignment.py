@@ -92,13 +92,16 @@ class ByPosition(Assignment):
 def assign_to_plots(album: Album, names: pa.Array, placed: Plots | None, method: str) -> Assignment:
     """Assigns by `method`. With auto, that is the first of folder, file and position to fit."""
     texts = [name or "" for name in names.cast(pa.string()).to_pylist()]
-    by_folder = _rows_named({file: folder_names(file, album.name) for file in album.tags}, texts)
+    folders = {file: folder_names(file, album.name) for file in album.tags}
+    by_folder = _rows_named(folders, texts)
     by_file = _rows_named({file: file_names(file) for file in album.tags}, texts)
     if method == "auto":
         plainly_named = {file: rows for file, rows in by_file.items() if says_plot(file) and rows}
         if any(by_folder.values()):
             method, by_folder = "folder", by_folder | plainly_named
             _require_plain_folders(by_folder, by_file, len(texts))
+            if len({row for rows in by_folder.values() for row in rows}) < len(texts):
+                _require_one_plot_each(folders, texts)
         elif any(by_file.values()):
             method = "file"
             if placed and not plainly_named:
@@ -164,6 +167,18 @@ def _require_plain_folders(by_folder: Rows, by_file: Rows, plots: int) -> None:
             "Both the folders and the photos in them are named after plots. Give --assign folder "
             "or --assign file."
         )
+
+
+def _require_one_plot_each(folders: dict[PurePosixPath, list[str]], names: Sequence[str]) -> None:
+    """Refuses folders such as 7/2, which may be a part of plot 7, or plot 2 in a group."""
+    nearest = _rows_named(folders, names)
+    outermost = _rows_named({file: [own[0], *own[:0:-1]] for file, own in folders.items()}, names)
+    for file, own in folders.items():
+        if nearest[file] != outermost[file] and not any(map(PLOT_WORD.match, own)):
+            raise PanicleError(
+                f"Two of the folders in {file.parent} are named after plots. Begin the name of the "
+                'right one with "Plot"; or, if that is the inner one, give --assign folder.'
+            )
 
 
 def _require_agreement(by_file: Rows, by_position: Rows) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ..errors import PanicleError
-from .framing import REMEDY, frame_by_shape, known_frame, may_be_cropped
+from .framing import REMEDY, frame_by_shape, known_frame, likely_frame, may_be_cropped
 from .lens import Lens
 from .tags import Tags
 
@@ -105,8 +105,11 @@ def _require_agreement(lens: Lens, tags: Tags) -> None:
     """Refuses a photo whose calibration is for another size than it has now."""
     if tags.equivalent_mm is None:
         return
-    frame = known_frame(tags)
-    diagonal_px = frame.diagonal_px if frame else math.hypot(*tags.size_px)
-    equivalent_mm = lens.focal_px[0] * FILM_DIAGONAL_MM / diagonal_px
-    if abs(equivalent_mm / tags.equivalent_mm - 1) > MOST_DISAGREEMENT:
+    known = known_frame(tags)
+    frame = known or likely_frame(tags)
+    # Makers give the equivalent either for the whole sensor, or for the photo's own shape.
+    diagonals_px = [frame.diagonal_px] if frame else []
+    diagonals_px += [] if known else [math.hypot(*tags.size_px)]
+    diagonal_px = lens.focal_px[0] * FILM_DIAGONAL_MM / tags.equivalent_mm
+    if all(abs(diagonal_px / each - 1) > MOST_DISAGREEMENT for each in diagonals_px):
         raise PanicleError(f"its two focal lengths disagree, as after a crop: {REMEDY}")

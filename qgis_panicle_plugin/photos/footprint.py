@@ -26,6 +26,7 @@ from .tags import Tags
 WGS84 = Ground(CRS(4326))
 MOST_TILT = 10
 NEAREST_M = 0.3
+HEIGHT_LEEWAY = 0.1
 # The strongest k1 of a mapping drone's lens, the Phantom 4 RTK's, and the error in area that is
 # allowed where a lens's distortion is not described.
 STRONGEST_K1, MOST_AREA_ERROR = 0.27, 0.03
@@ -131,6 +132,15 @@ def _distance_m(tags: Tags, options: PhotoOptions) -> float:
     distance_m = height_m - (options.canopy_m or 0)
     if distance_m < NEAREST_M:
         raise PanicleError(f"a height of {height_m:g} m is not above the crop: give --height-m")
+    # A range finder may meet the canopy, or the soil.
+    sensed_m = None if options.height_m else tags.sensed_m
+    if (
+        sensed_m
+        and not (1 - HEIGHT_LEEWAY) * distance_m < sensed_m < (1 + HEIGHT_LEEWAY) * height_m
+    ):
+        raise PanicleError(
+            "its height disagrees with the distance that it measured: give --height-m"
+        )
     return distance_m
 
 

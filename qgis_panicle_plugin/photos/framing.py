@@ -20,6 +20,15 @@ BINNED_FROM_PX = 8000
 # A photo with no more than this share of the camera's width, in one of its oblong shapes and with
 # no other sign, is a reduced copy: a crop of that size would drop nine tenths of the picture.
 REDUCED_COPY = 1 / 3
+# Any camera's full photos are this long or this high, and the long side is a multiple of 8. One
+# from an unknown camera is taken for a reduced copy up to the last of these lengths.
+FULL_LONG_PX, FULL_SHORT_PX, REDUCED_LONG_PX = 3200, 2200, 1600
+# Canon writes no 35 mm equivalent, so only the size of its sensors shows a resized photo.
+CANON_SENSORS_MM = {
+    "EOS": ((22.5, 15), (28.3, 18.9), (36, 24)),
+    "PowerShot|IXUS|IXY": ((6.2, 4.6), (7.5, 5.6), (13.2, 8.8), (18.7, 14), (22.5, 15)),
+}
+SENSOR_TOLERANCE = 0.04
 EDITORS = re.compile(
     "acdsee|adobe|affinity|capture one|darktable|dxo|faststone|gimp|imagej|irfanview|lightroom|"
     "luminar|magick|meitu|paint|photo editor|photos|picasa|pixelmator|rawtherapee|snapseed|xnview",
@@ -44,7 +53,7 @@ class Frame:
 def known_frame(tags: Tags) -> Frame | None:
     """The sensor, from DJI's optical centre or the camera's name. None if neither tells it."""
     x, y = (tags.xmp.number(f"CalibratedOpticalCenter{axis}") or 0 for axis in "XY")
-    camera = camera_of_model(tags.model)
+    camera = camera_of_model(tags.model, tags.focal_mm)
     if min(x, y) > 0:
         return _fitted(tags, (2 * max(x, y), 2 * min(x, y)))
     if x > 0:
@@ -54,9 +63,18 @@ def known_frame(tags: Tags) -> Frame | None:
 
 def frame_by_shape(tags: Tags) -> Frame:
     """The sensor of an unknown camera, from the shape that sensors of its size have."""
+    short, long = sorted(tags.size_px)
+    full = (long >= FULL_LONG_PX or short >= FULL_SHORT_PX) and long % 8 == 0
+    if not _is_among(long / short, CAMERA_SHAPES) or not (full or long <= REDUCED_LONG_PX):
+        raise PanicleError(f"cropped or resized: {REMEDY}")
+    if frame := likely_frame(tags):
+        return frame
+    raise PanicleError("the shape of its camera's sensor is unknown: give --footprint-m2")
+
+
+def likely_frame(tags: Tags) -> Frame | None:
+    """None where sensors of this size come in shapes that the photo does not tell apart."""
     shape = _shape(tags.size_px)
-    if not _is_among(shape, CAMERA_SHAPES):
-        raise PanicleError(f"cropped: {REMEDY}")
     crop_factor = tags.equivalent_mm / tags.focal_mm if tags.equivalent_mm and tags.focal_mm else 0
     if 0 < crop_factor < 1.8:  # full frame and APS-C
         shapes = [3 / 2]
@@ -66,15 +84,13 @@ def frame_by_shape(tags: Tags) -> Frame:
         shapes = [3 / 2] if _is_among(shape, (3 / 2,)) else []
     else:
         shapes = [each for each in (4 / 3, 3 / 2) if _is_among(shape, (each,))]
-    if not shapes:
-        raise PanicleError("the shape of its camera's sensor is unknown: give --footprint-m2")
-    return _fitted(tags, (shapes[0], 1))
+    return _fitted(tags, (shapes[0], 1)) if shapes else None
 
 
 def may_be_cropped(tags: Tags) -> bool:
     """Whether anything shows that the photo was cropped or resized after it left the camera."""
     restated = tags.stated_px and sorted(tags.stated_px) != sorted(tags.size_px)
-    if restated or tags.xmp.text("crs:HasCrop").lower() == "true":
+    if restated or tags.xmp.text("crs:HasCrop").lower() == "true" or _fits_no_sensor(tags):
         return True
     edited = bool(EDITORS.search(tags.software)) or _is_smaller_than_fellows(tags)
     frame = known_frame(tags)
@@ -88,6 +104,15 @@ def may_be_cropped(tags: Tags) -> bool:
     # People often crop to a square frame, and seldom reduce a photo that was taken square.
     square = _is_among(_shape(tags.size_px), (1,))
     return edited or square or frame.zoom > REDUCED_COPY * (1 + TOLERANCE)
+
+
+def _fits_no_sensor(tags: Tags) -> bool:
+    """Whether its pixels add up to none of the sensors that cameras of its name have."""
+    for names, sensors in CANON_SENSORS_MM.items():
+        if tags.pitch_mm and re.search(names, tags.model):
+            shares = (_fitted(tags, sensor_mm).zoom * tags.pitch_mm for sensor_mm in sensors)
+            return all(abs(share - 1) > SENSOR_TOLERANCE for share in shares)
+    return False
 
 
 def _is_smaller_than_fellows(tags: Tags) -> bool:

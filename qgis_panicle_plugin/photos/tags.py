@@ -25,6 +25,7 @@ class Tags:
     """What a photo says of itself; a value is None where it says nothing.
 
     `stated_px` is the size in its EXIF, which some editors leave as the camera wrote it.
+    `sensed_m` is the distance to what lay below, and `taken` is the time, as text.
     `equivalent_mm` is the focal length for 35 mm film, and `pitch_mm` one pixel of the sensor.
     `fellow_px` is the size of the largest photo from the same camera among those it came with.
     """
@@ -37,6 +38,8 @@ class Tags:
     lon_lat: tuple[float, float] | None
     position_error_m: float | None
     height_m: float | None
+    sensed_m: float | None
+    taken: str
     pose: Pose
     focal_mm: float | None
     equivalent_mm: float | None
@@ -62,6 +65,8 @@ def read_tags(path: Path) -> Tags | None:
         with Image.open(path) as photo:
             size_px, mode, exif = photo.size, photo.mode, photo.getexif()
             camera, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
+            # A TIFF's tags are read only when they are asked for.
+            model, software = (str(exif.get(tag, "")) for tag in (Base.Model, Base.Software))
             xmp = Xmp(bytes(photo.info.get("xmp", b"")).decode("latin-1"))
     except (OSError, Image.DecompressionBombError):
         return None
@@ -76,16 +81,21 @@ def read_tags(path: Path) -> Tags | None:
     unit_mm = UNITS_MM.get(camera.get(Base.FocalPlaneResolutionUnit, 2))
     thermal = "infrared" in xmp.text("ImageSource").lower() or THERMAL_NAME.fullmatch(path.stem)
     heights_m = (xmp.number(name) for name in ("RelativeAltitude", "AboveGroundAltitude"))
-    model = str(exif.get(Base.Model, "")).strip("\0 ")
+    model = model.strip("\0 ")
+    laser_m = xmp.number("LRFTargetDistance") if xmp.text("LRFStatus") == "Normal" else None
     return Tags(
         size_px=size_px,
         stated_px=(width, height) if width and height else None,
         colour=mode in ("RGB", "RGBA") and not thermal,
         model=model,
-        software=f"{exif.get(Base.Software, '')} {xmp.text('CreatorTool')}",
+        software=f"{software} {xmp.text('CreatorTool')}",
         lon_lat=_position(gps),
         position_error_m=_position_error_m(xmp, model),
         height_m=next((each for each in heights_m if each is not None), None),
+        sensed_m=laser_m or xmp.number("AboveGroundAltitude"),
+        taken="".join(
+            str(camera.get(tag, "")) for tag in (Base.DateTimeOriginal, Base.SubsecTimeOriginal)
+        ),
         pose=read_pose(xmp),
         focal_mm=positive(Base.FocalLength),
         equivalent_mm=positive(Base.FocalLengthIn35mmFilm),

@@ -15,9 +15,10 @@ from ..detection.detector import Detector, DetectorFile
 from ..errors import PanicleError
 from ..ground import Ground, mapped
 from ..layers.layer import Layer
-from ..photos.album import Album
+from ..photos.album import HEIF_SUFFIXES, Album
 from ..photos.apparent_tilt import Tilt, doubts
 from ..photos.assignment import Assignment, assign_to_plots
+from ..photos.copies import repeats
 from ..photos.counting import annotated, count_photo, require_fine_pixels, tilt_of
 from ..photos.footprint import WGS84, Footprint
 from ..photos.framing import may_be_cropped
@@ -59,9 +60,9 @@ def count_photos(
     log.info("Device: %s", detector.runner.device)
 
     counter = _PhotoCounter(album, assignment, detector, settings, copies)
-    oblique = counter.doubts_of_tilt()
+    reasons = counter.doubts()
     files = track(album.tags, len(album.tags), "Counting", "photo")
-    photos = [counter.count(file, oblique.get(file)) for file in files]
+    photos = [counter.count(file, reasons.get(file)) for file in files]
     _tell_doubts(album, photos)
     remarks = {
         "Photos": f"{album.name} {' '.join(options.arguments())}",
@@ -81,16 +82,21 @@ class _PhotoCounter:
     settings: PhotoSettings
     copies: CopySink | None
 
-    def doubts_of_tilt(self) -> dict[PurePosixPath, str | None]:
-        """Judges the photos that record no angles by their pictures, each camera's together."""
-        cameras: dict[object, dict[PurePosixPath, Tilt | None]] = defaultdict(dict)
-        for file in track(self.album.tags, len(self.album.tags), "Judging tilts", "photo"):
+    def doubts(self) -> dict[PurePosixPath, str | None]:
+        """The reasons to leave photos out that show only beside the other photos."""
+        measured = {}
+        for file in self.album.tags:
             # Counting gives the reason.
             with suppress(PanicleError):
-                tags, _, footprint = self._measured(file)
-                if footprint.tilt_in_doubt:
+                measured[file] = self._measured(file)
+        copies = repeats(self.album, {file: row for file, (_, row, _) in measured.items()})
+        cameras: dict[object, dict[PurePosixPath, Tilt | None]] = defaultdict(dict)
+        for file in track(measured, len(measured), "Judging tilts", "photo"):
+            tags, _, footprint = measured[file]
+            if footprint.tilt_in_doubt and file not in copies:
+                with suppress(PanicleError):
                     cameras[tags.camera][file] = tilt_of(self.album.folder / file, footprint)
-        return {
+        return copies | {
             file: doubt
             for tilts in cameras.values()
             for file, doubt in zip(tilts, doubts(list(tilts.values())), strict=True)
@@ -109,7 +115,8 @@ class _PhotoCounter:
         """The photo's tags, its plot's row and its footprint, if those let it be counted."""
         tags, options = self.album.tags[file], self.settings.photos
         if tags is None:
-            raise PanicleError("not a readable photo")
+            heif = file.suffix.lower() in HEIF_SUFFIXES
+            raise PanicleError("HEIC: export it as JPEG" if heif else "not a readable photo")
         row, footprint = self.assignment.assign(file, Footprint.of(tags, options))
         if options.footprint_m2 and may_be_cropped(tags) and self._has_whole_photos:
             raise PanicleError("cropped or resized, unlike other photos of the same footprint")

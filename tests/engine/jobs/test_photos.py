@@ -22,6 +22,8 @@ def shoot(files, canopy):
     def save(name, at=(1, 1), top=0, image=None, equivalent_mm=54, **changes):
         exif, path = Image.Exif(), files.folder / "photos" / name
         exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = equivalent_mm
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2026:08:20 10:15:22"
+        exif[ExifTags.Base.ImageDescription] = name
         if at:
             lon, lat = to_lon_lat(*files.box(*at, *at).bounds[:2])
             parts = [(int(x), int(x * 60 % 60), round(x * 3600 % 60, 5)) for x in (lat, lon)]
@@ -200,3 +202,31 @@ def test_real_dji_tags(shared_data):
     # A 3.61 mm lens over a sensor about 6.2 mm wide.
     assert lens_of(tags).focal_px[0] == pytest.approx(3.61 / 6.2 * 4000, rel=0.015)
     assert read_tags(shared_data / "geo" / "odm" / "DJI_0073.JPG").height_m is None
+
+
+def test_copies_of_a_photo_count_once_and_never_for_two_plots(files, shoot, panicle, read):
+    folder = files.folder / "photos"
+    for name, top in (("1/a.jpg", 0), ("1/b.jpg", 160), ("2/a.jpg", 80), ("2/c.jpg", 40)):
+        shoot(name, top=top)
+    for name, original in (("1/a - Copy.jpg", "1/a.jpg"), ("1/z.jpg", "2/c.jpg")):
+        (folder / name).write_bytes((folder / original).read_bytes())
+    shoot("1/b_edit.jpg", top=159)
+    files.text("", "photos/2/IMG_0001.HEIC")
+    output = panicle("photos", folder, *CROP).path
+    listed = read(output, "photos")
+    statuses = dict(zip(listed["photo"], listed["status"], strict=True))
+    assert read(output, "plots")["photos"] == [2, 1]
+    assert statuses["1/a - Copy.jpg"] == "a copy of 1/a.jpg"
+    assert statuses["1/b_edit.jpg"] == "a copy of 1/b.jpg"
+    assert statuses["1/z.jpg"] == statuses["2/c.jpg"] != "ok"
+    assert statuses["2/IMG_0001.HEIC"].startswith("HEIC")
+
+
+def test_a_tiff_counts_as_a_png_does(files, canopy, panicle, read):
+    exif, folder = Image.Exif(), files.folder / "photos"
+    exif[ExifTags.Base.Model] = "A camera"
+    folder.mkdir()
+    for name in ("1.tif", "2.png"):
+        Image.fromarray(canopy[:480]).save(folder / name, exif=exif)
+    tiff, png = read(panicle("photos", folder, "--footprint-m2=1.23").path, "plots")["panicles"]
+    assert tiff == png > 100

@@ -46,6 +46,15 @@ def strips(*edges_m):
         ("100_0001_0007.JPG", None),
         ("DJI_0007.JPG", None),
         ("1010.jpg", None),
+        ("01.08.2026_plot7.jpg", "7"),
+        ("DJI_0001_plot101.jpg", "101"),
+        ("7-20-2026 10.15.22.jpg", None),
+        ("07.15.22.jpg", None),
+        ("7/2026/08/01/DJI_0001.JPG", "7"),
+        ("7/DCIM/100/DJI_0001.JPG", "7"),
+        ("Plot 99/1/DJI_0001.JPG", None),
+        ("Plot photos/7/DJI_0001.JPG", "7"),
+        ("小区7/DJI_0001.JPG", "7"),
     ],
 )
 def test_names_find_their_plots(file, plot):
@@ -117,6 +126,7 @@ def test_a_drone_without_rtk_is_known_by_its_name(photo, model, error_m):
     [
         ("Rep1/Plot 1/a.jpg", "Rep1/Plot 2/a.jpg", "Rep2/Plot 1/a.jpg", "Rep2/Plot 2/a.jpg"),
         ("1/1.jpg", "1/2.jpg", "2/3.jpg", "2/4.jpg"),
+        ("4/1/a.jpg", "4/2/a.jpg"),
     ],
 )
 def test_folders_that_may_be_replicates_are_not_pooled_unasked(files):

@@ -83,3 +83,41 @@ def test_a_photo_that_cannot_be_scaled_surely_is_refused(photo, cause, size, tag
 def test_an_edited_photo_of_the_cameras_own_size_is_whole(photo):
     path = photo((4000, 2250), Model="FC7303", Software="Adobe Photoshop", **lens(4.49, 24))
     assert lens_of(read_tags(path)).focal_px[0] == pytest.approx(24 / 43.27 * 5000)
+
+
+@pytest.mark.parametrize("width", [1800, 3000, 4500])
+def test_a_resized_canon_photo_is_not_scaled_by_its_old_pixels(photo, area_m2, width):
+    canon = {"Model": "Canon EOS 250D", "FocalLength": 18, "FocalPlaneXResolution": 6825.9}
+    assert area_m2(photo((6000, 4000), **canon)) == pytest.approx(4.1, rel=0.01)
+    with pytest.raises(PanicleError, match="cropped or resized"):
+        area_m2(photo((width, width * 2 // 3), **canon))
+
+
+@pytest.mark.parametrize("size", [(2800, 2100), (3501, 2626), (1900, 1900)])
+def test_an_unknown_cameras_photo_needs_a_size_that_cameras_make(photo, area_m2, size):
+    phone = {"Model": "iPhone 12", "FocalLength": 4.2, "FocalLengthIn35mmFilm": 26}
+    assert area_m2(photo((3024, 3024), **phone)) == pytest.approx(3.99, rel=0.01)
+    with pytest.raises(PanicleError, match="cropped or resized"):
+        area_m2(photo(size, **phone))
+
+
+def test_a_drones_second_camera_has_a_sensor_of_its_own(photo, area_m2):
+    tele = photo((4000, 3000), Model="M3E", FocalLength=29.85, FocalLengthIn35mmFilm=162)
+    assert area_m2(tele) == pytest.approx(0.48 * (2 * 43.27 / 162) ** 2, rel=0.01)
+
+
+def test_a_square_photo_may_keep_its_whole_sensors_equivalent(photo, area_m2):
+    fuji = {"FocalLength": 18, "FocalLengthIn35mmFilm": 27, "FocalPlaneXResolution": 6773}
+    assert area_m2(photo((4160, 4160), **fuji)) == pytest.approx((2 * 15.6 / 18) ** 2, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "xmp", [{"AboveGroundAltitude": 1.5}, {"LRFStatus": "Normal", "LRFTargetDistance": 3.6}]
+)
+def test_a_height_that_the_range_finder_contradicts_is_not_used(photo, footprint, xmp):
+    agreeing = {"LRFStatus": "Normal", "LRFTargetDistance": 2.1}
+    assert footprint(photo(xmp=agreeing, FocalLengthIn35mmFilm=24)).distance_m == 2
+    path = photo(xmp=xmp, FocalLengthIn35mmFilm=24)
+    assert footprint(path, height_m=2.5).distance_m == 1.5
+    with pytest.raises(PanicleError, match="disagrees"):
+        footprint(path)

@@ -4,7 +4,6 @@ With WORDs, only the rows that hold one. quick.py times the whole trial.
 WORK needs 3 GB, and in_qgis.py takes its inputs from there.
 """
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -60,7 +59,8 @@ def photos(count: int) -> Path:
     (folder / "1").mkdir(parents=True, exist_ok=True)
     for number in range(count):
         photo = data / "rice-masks/train" / f"{public_rice.VALIDATION_PHOTO}.jpg"
-        shutil.copyfile(photo, folder / "1" / f"{number}.jpg")
+        # Exact copies would count once.
+        (folder / "1" / f"{number}.jpg").write_bytes(photo.read_bytes() + bytes(number))
     return folder
 
 

@@ -22,4 +22,4 @@ SITES = (
     "github.com/theintnandarhtet698-star/Rice-Growth-and-Weed-Detection_System (no licence "
     "stated), and github.com/RadheTians/Rice-Crop-Insects-and-Weed-Dataset (MIT)",
 )
-BACKBONE = "Frozen features from facebook/dinov2-small: Oquab et al. (2023) (Apache-2.0)"
+BACKBONE = "facebook/dinov2-small, with a change of low rank: Oquab et al. (2023) (Apache-2.0)"

@@ -1,4 +1,4 @@
-"""DINOv2's vision transformer (Oquab et al., 2023), frozen, as a source of features."""
+"""DINOv2's vision transformer (Oquab et al., 2023), as a source of features."""
 
 from collections.abc import Mapping
 
@@ -15,26 +15,38 @@ WIDTH, HEADS = 384, 6
 # The outputs of these blocks are joined: early ones know textures, and late ones things.
 TAPS = (4, 8, 12)
 CHANNELS = WIDTH * len(TAPS)
+# The rank of the change that training makes to each published matrix, and its weight.
+RANK, CHANGE_GAIN = 8, 0.03
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _PUBLISHED_PATCH_PX, _PUBLISHED_GRID = 14, 37
 _UNBOUNDED = 1e4
 
 
-class BoundedLinear(nn.Module):
-    """A product whose inputs are held near their `usual` values, so that they fit in 8 bits."""
+class AdaptedLinear(nn.Module):
+    """A published matrix plus a change of low rank (Hu et al., 2021), which alone is trained.
+
+    Its inputs are held near their `usual` values, so that they fit in 8 bits.
+    """
 
     usual: Tensor
     low: Tensor
     high: Tensor
 
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
+        self.down = nn.Parameter(nn.init.orthogonal_(torch.empty(RANK, inputs)))
+        self.up = nn.Parameter(torch.zeros(outputs, RANK))
         for name, value in (("usual", 0.0), ("low", -_UNBOUNDED), ("high", _UNBOUNDED)):
             self.register_buffer(name, torch.full([inputs], value))
 
     def forward(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        up = CHANGE_GAIN * self.up
         if self.training:
-            return functional.linear(x, weight, bias)
+            # Kept apart, so that no gradient is worked out for the whole matrix.
+            rows = x.flatten(0, 1)
+            summed = functional.linear(rows, weight, bias).addmm(rows @ self.down.T, up.T)
+            return torch.unflatten(summed, 0, x.shape[:2])
+        weight = weight + up @ self.down
         departure = (x - self.usual).clamp(self.low, self.high)
         return functional.linear(departure, weight, bias + (weight * self.usual).sum(1))
 
@@ -51,8 +63,10 @@ class Dinov2(nn.Module):
             self.register_buffer(name.replace(".", "/"), weight, persistent=False)
         for name, values in (("mean", IMAGENET_MEAN), ("std", IMAGENET_STD)):
             self.register_buffer(name, torch.tensor(values)[:, None, None], persistent=False)
+        # The inputs and outputs of a block's four products, in widths.
+        widths = (1, 3), (1, 1), (1, 4), (4, 1)
         self.blocks = nn.ModuleList(
-            nn.Sequential(*map(BoundedLinear, (WIDTH, WIDTH, WIDTH, 4 * WIDTH)))
+            nn.Sequential(*(AdaptedLinear(WIDTH * i, WIDTH * o) for i, o in widths))
             for _ in range(TAPS[-1])
         )
 
@@ -94,7 +108,11 @@ class Dinov2(nn.Module):
             torch.unflatten(each, 2, (HEADS, -1)).transpose(1, 2)
             for each in project(norm("norm1", x), weight, bias).split(WIDTH, 2)
         )
-        attended = functional.scaled_dot_product_attention(query, key, value)
+        if self.training:
+            # On a CPU in bfloat16, this takes half the time of torch's own.
+            attended = (query * (HEADS / WIDTH) ** 0.5 @ key.mT).softmax(3) @ value
+        else:
+            attended = functional.scaled_dot_product_attention(query, key, value)
         mixed = mix(attended.transpose(1, 2).flatten(2), *published("attention/output/dense"))
         x = x + mixed * scale("layer_scale1")
         hidden = functional.gelu(widen(norm("norm2", x), *published("mlp/fc1")))

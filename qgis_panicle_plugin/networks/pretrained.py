@@ -1,4 +1,4 @@
-"""A backbone that builds REU-YOLO's pyramid on frozen, pretrained features."""
+"""A backbone that builds REU-YOLO's pyramid on pretrained features."""
 
 from collections.abc import Mapping
 
@@ -36,7 +36,7 @@ class PretrainedBackbone(nn.Module):
         return self.levels(*self.encode(pixels))
 
     def encode(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """The levelled pixels and their features. Nothing here learns, so training does it once.
+        """The levelled pixels and their features, which fine-tuning works out only once.
 
         Each window is seen alone, which is quick, and lets nothing further off move a count.
         """

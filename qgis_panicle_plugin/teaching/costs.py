@@ -18,9 +18,9 @@ from ..results.record import PixelGrid
 from .places import tiles_wanted
 
 # For a million pixels of tiles, reading and judging included.
-PRETRAINED_S, SMALL_S = 0.26, 0.16
+PRETRAINED_S, SMALL_S = 0.3, 0.17
 # Loading torch, training and examining.
-TEACHING_S = 90
+TEACHING_S = 95
 
 
 @dataclass(frozen=True)

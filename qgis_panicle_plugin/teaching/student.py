@@ -8,6 +8,9 @@ from ..cards.detector import FORMAT_VERSION
 from ..detection.detector import DetectorFile
 from ..options.detection import DetectionOptions
 
+# In the student's coarser pixels, this is about as much ground as the default detector's halo.
+HALO_PX = 32
+
 
 def student_of(teacher: DetectorFile, ortho: str) -> DetectorFile:
     """The untaught student, with its teacher's limits on imagery and rules for merging boxes."""
@@ -18,6 +21,7 @@ def student_of(teacher: DetectorFile, ortho: str) -> DetectorFile:
         student.card,
         format_version=FORMAT_VERSION,
         name=f"REU-YOLO taught on {PureWindowsPath(ortho).name}",
+        halo_px=HALO_PX,
         coarsest_mm=rules.coarsest_mm,
         coarsest_detail_mm=rules.coarsest_detail_mm,
         overlap=rules.overlap,

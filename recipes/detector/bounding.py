@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qgis_panicle_plugin.networks.dinov2 import BoundedLinear
+from qgis_panicle_plugin.networks.dinov2 import AdaptedLinear
 from qgis_panicle_plugin.networks.network import Network
 from qgis_panicle_plugin.training.batches import Crops
 
@@ -18,15 +18,15 @@ MEASURED_CROPS = 40
 def measure_bounds(network: Network, crops: Crops) -> None:
     """Takes each input's mean and extremes over some of the crops, and a black one."""
     encoder = network.pretrained.encoder.train()
-    seen: dict[BoundedLinear, list[Tensor]] = defaultdict(list)
+    seen: dict[AdaptedLinear, list[Tensor]] = defaultdict(list)
 
-    def note(product: BoundedLinear, inputs: tuple[Tensor, ...]) -> None:
+    def note(product: AdaptedLinear, inputs: tuple[Tensor, ...]) -> None:
         values = inputs[0].flatten(0, 1)
         seen[product].append(torch.stack([values.mean(0), *values.aminmax(dim=0)]))
 
     with ExitStack() as hooks:
         for product in encoder.modules():
-            if isinstance(product, BoundedLinear):
+            if isinstance(product, AdaptedLinear):
                 hooks.enter_context(product.register_forward_pre_hook(note))
         images = [crops.crop(number).image for number in range(MEASURED_CROPS)]
         for image in (*images, np.zeros_like(images[0])):

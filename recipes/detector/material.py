@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from qgis_panicle_plugin.arrays import Floats, Image
 from qgis_panicle_plugin.labels.folders import read_folder
 from qgis_panicle_plugin.options.imagery import ImageryOptions
 from qgis_panicle_plugin.training import simulated
@@ -17,11 +18,12 @@ from ..boxed_scenes import view_scene
 from ..model_labels import read_views
 from ..sites import site_pictures
 from . import pasting
+from .restyling import thicket
 from .strokes import patchwork, read_tracings
 
 # The scales at which a wheat ear is about as long as a compact panicle, in each set's pixels.
 WHEAT_GSD_MM = {"train": 1.6, "extra": 2.6}
-SIMULATED_CANOPIES, PASTED_CANOPIES, DRESSED_CANOPIES = 400, 400, 300
+SIMULATED_CANOPIES, PASTED_CANOPIES, DRESSED_CANOPIES, THICKETS = 400, 400, 300, 300
 
 
 class Material:
@@ -67,15 +69,28 @@ class Material:
         ]
 
     @cached_property
+    def _leafy(self) -> list[Image]:
+        """Real pictures that are nearly all leaves, four times over, and simulated ones."""
+        real = [scene.image for scene in self.unheaded("crossgsd", "weeds")]
+        leafy = [image for image in real if (image.argmax(2) == 1).mean() > 0.85]
+        seeds = np.random.default_rng(13).spawn(30)
+        return leafy * 4 + [simulated.simulated_leaves(seed).image for seed in seeds]
+
+    @cached_property
+    def thickets(self) -> list[Scene]:
+        """Denser and finer in the leaf than any one picture of ours."""
+        rng = np.random.default_rng(16)
+        picks = (rng.integers(len(self._leafy), size=rng.integers(1, 4)) for _ in range(THICKETS))
+        images = (thicket([self._leafy[i] for i in pick], rng) for pick in picks)
+        return [simulated.empty_scene(image, 1.75, sharp=False) for image in images]
+
+    @cached_property
     def closed(self) -> list[Scene]:
         """Closed canopies without panicles, real and simulated, as from high up."""
         rng = np.random.default_rng(13)
-        real = [scene.image for scene in self.unheaded("crossgsd", "weeds")]
-        leafy = [image for image in real if (image.argmax(2) == 1).mean() > 0.85]
-        drawn = [simulated.simulated_leaves(seed).image for seed in rng.spawn(30)]
         small = [
             cv2.resize(image, None, None, zoom, zoom, cv2.INTER_AREA)
-            for image in leafy * 4 + drawn
+            for image in self._leafy
             for zoom in [rng.uniform(150, 320) / len(image)]
         ]
         doubled = [cv2.resize(image, None, None, 2, 2, cv2.INTER_CUBIC) for image in small]
@@ -92,6 +107,11 @@ class Material:
         colours = np.random.default_rng(15).choice([10, 60, 200, 255], (60, 3))
         images = (np.full((640, 640, 3), colour, np.uint8) for colour in colours)
         return [simulated.empty_scene(image, 2, sharp=True) for image in images]
+
+    @cached_property
+    def no_imagery(self) -> list[Scene]:
+        """To lie beside the rice, as at the edge of a mosaic."""
+        return [simulated.empty_scene(np.zeros((640, 640, 3), np.uint8), 2, sharp=True)]
 
     @cached_property
     def simulated(self) -> list[Scene]:
@@ -112,9 +132,18 @@ class Material:
         return [tracing.scene(self.data, zoom, rng) for tracing in read_tracings(folder)]
 
     @cached_property
+    def _cut_outs(self) -> list[Floats]:
+        return pasting.cut_outs(self.data, read_tracings("sites/train/nanjing"))
+
+    @cached_property
     def pasted(self) -> list[Scene]:
-        pieces = pasting.cut_outs(self.data, read_tracings("sites/train/nanjing"))
-        return [pasting.pasted_canopy(pieces, *each) for each in self._leaves(PASTED_CANOPIES, 8)]
+        leaves = self._leaves(PASTED_CANOPIES, 8)
+        return [pasting.pasted_canopy(self._cut_outs, *each) for each in leaves]
+
+    @cached_property
+    def headed_thickets(self) -> list[Scene]:
+        rng = np.random.default_rng(17)
+        return [pasting.pasted_canopy(self._cut_outs, each, rng) for each in self.thickets[::3]]
 
     @cached_property
     def dressed(self) -> list[Scene]:

@@ -16,7 +16,7 @@ from .restyling import greened, smoothed
 GSD_MM = 1.5
 # The indica of the masked photos is large already.
 INDICA_ZOOM, PLOT_ZOOM = (0.42, 1.15), (0.55, 1.35)
-_source = partial(Source, coarsening=5 / GSD_MM)
+_source = partial(Source, coarsening=5 / GSD_MM, teaches_edges=True)
 
 
 def labelled_sources(material: Material) -> list[Source]:
@@ -46,16 +46,26 @@ def labelled_sources(material: Material) -> list[Source]:
 
 
 def relabelled_sources(material: Material, photos: list[Scene], plots: list[Scene]) -> list[Source]:
-    """The whole photos and the plots from heading on, as the first round labels them.
-
-    The rest are there to be their neighbours.
-    """
+    """The whole photos and the plots from heading on, as a detector labels them."""
     return [
         _source(photos + _each(greened, photos, 5), 800, INDICA_ZOOM, True),
         _source(plots, 1000, PLOT_ZOOM),
         _jointing(material, 250),
         Source(material.sheets, 300),
-        *(replace(each, weight=each.weight / 14) for each in labelled_sources(material)),
+    ]
+
+
+def adapting_sources(material: Material, relabelled: list[Source]) -> list[Source]:
+    """What the backbone learns from, besides the labelled sources."""
+    photos, plots, _, sheets = relabelled
+    return [
+        replace(photos, weight=900),
+        replace(plots, weight=700),
+        _source([view for view in material.views if not view.sharp], 300, (0.8, 1.25)),
+        replace(sheets, weight=120),
+        Source(material.no_imagery, 600),
+        _source(material.thickets, 600, (0.8, 1.3)),
+        _source(material.headed_thickets, 200, (0.8, 1.3)),
     ]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from qgis_panicle_plugin.arrays import Floats, Image
 from qgis_panicle_plugin.training.scenes import BOXED, UNBOXED, Scene
 
 from .. import spoiling
@@ -20,6 +21,29 @@ def greened(scene: Scene, rng: np.random.Generator) -> Scene:
     image *= 1 + share * (tint * rng.uniform(0.75, 1) - 1).astype(np.float32)
     image *= np.array([rng.uniform(0.68, 1), 1, rng.uniform(0.9, 1.35)], np.float32)
     return replace(scene, image=image.clip(0, 255).astype(np.uint8))
+
+
+def thicket(layers: list[Image], rng: np.random.Generator) -> Image:
+    """Pictures of leaves, shrunk and laid over each other, as a dense canopy is from high up."""
+    side, method = 280, rng.choice([cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_LANCZOS4])
+
+    def shrunk(image: Image) -> Floats:
+        zoom = rng.uniform(100, 260) / len(image)
+        # Some exports drop pixels, which breaks thin leaves into beads.
+        twice = cv2.resize(image, None, None, 2 * zoom, 2 * zoom, cv2.INTER_AREA)
+        turn = cv2.getRotationMatrix2D((side, side), rng.uniform(0, 360), 1)
+        tiled = cv2.warpAffine(twice, turn, (2 * side, 2 * side), borderMode=cv2.BORDER_REFLECT)
+        return np.float32(cv2.resize(tiled, (side, side), interpolation=method)) / (
+            image.mean() + 1
+        )
+
+    stack = np.array(list(map(shrunk, layers)))
+    top = np.take_along_axis(stack, stack[..., 1:2].argmax(0)[None], 0)[0]
+    green = top[..., 1:2] + 1e-3
+    dark, bright = np.percentile(green, (rng.uniform(0, 25), 99.5))
+    light = ((green - dark) / (bright - dark)).clip(0, 1.1) ** rng.uniform(0.55, 1)
+    image = (top / green * light * rng.uniform(170, 230)).clip(1, 255).astype(np.uint8)
+    return cv2.resize(image, None, None, 2, 2, cv2.INTER_CUBIC)
 
 
 def smoothed(scene: Scene, rng: np.random.Generator) -> Scene:

@@ -139,7 +139,7 @@ class Network(DetectionModel):
             return self.model(x)
 
     def loss(self, batch: dict[str, Tensor], preds: Any = None) -> Any:
-        """Skips the frozen backbone for a batch that brings its features."""
+        """Skips the backbone for a batch that brings its features."""
         if "features" in batch:
             with self.precision(batch["img"].device):
                 preds = self.model[1:](

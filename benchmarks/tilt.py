@@ -8,12 +8,12 @@ and then together, as the photos of one flight.
 import math
 import sys
 from collections.abc import Iterator
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
 from qgis_panicle_plugin.arrays import Image
-from qgis_panicle_plugin.detection.sweep import batched
 from qgis_panicle_plugin.photos.apparent_tilt import Tilt, apparent_tilt, doubts
 from qgis_panicle_plugin.photos.calibration import FILM_DIAGONAL_MM
 from qgis_panicle_plugin.simulation.tilting import tilted_view

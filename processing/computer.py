@@ -10,9 +10,11 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-# The newest Python for which every package has wheels on macOS 13.
-OWN_PYTHON = "3.12"
-LINUX_PYTHONS = ">=3.11,<3.14"
+PYTHON = "3.15"
+# The newest for which every package has wheels on macOS 13 and on Intel Macs. It also serves
+# the cards that need CUDA 12.6, for which torch's builds end before those for 3.15 begin.
+OLDEST_PYTHON = "3.12"
+DARWIN_OF_MACOS_14 = 23
 # The oldest NVIDIA cards, by compute capability, that torch's newest builds and its build for
 # CUDA 12.6 have code for. The GTX 9xx are 5.2, the GTX 10xx 6.1, and the GTX 16xx 7.5.
 OLDEST_CARD, OLDEST_CARD_OF_CU126 = 7.5, 5.0
@@ -27,15 +29,25 @@ def has_apple_silicon() -> bool:
     return sys.platform == "darwin" and "ARM64" in platform.version()
 
 
-def python_request(offline: bool) -> list[str]:
+def python_request(offline: bool, torch_build: str | None) -> list[str]:
     """The words that tell uv which Python to give the engine."""
-    if offline or sys.platform not in ("win32", "darwin"):
-        return ["--python", LINUX_PYTHONS]
+    if offline:
+        return ["--python", f">={OLDEST_PYTHON}"]
+    version = OLDEST_PYTHON if torch_build == "cu126" or _is_older_mac() else PYTHON
+    if sys.platform not in ("win32", "darwin"):
+        return ["--python", version]
     system = "windows" if sys.platform == "win32" else "macos"
     # OpenVINO has no wheel for Windows on ARM, which runs the x86 one.
     processor = "aarch64" if has_apple_silicon() else "x86_64"
     # The Python that uv would find here may be QGIS's, which cannot run alone.
-    return ["--managed-python", "--python", f"cpython-{OWN_PYTHON}-{system}-{processor}-none"]
+    return ["--managed-python", "--python", f"cpython-{version}-{system}-{processor}-none"]
+
+
+def _is_older_mac() -> bool:
+    """Goes by the kernel, since macOS tells programs built for older ones that it is 10.16."""
+    return sys.platform == "darwin" and (
+        not has_apple_silicon() or int(platform.release().split(".")[0]) < DARWIN_OF_MACOS_14
+    )
 
 
 def torch_backend(capabilities: Sequence[float] | None) -> str:

@@ -77,13 +77,13 @@ def install(with_torch: bool, wheels: str, feedback: QgsProcessingFeedback) -> N
     environment = _uv_environment(feedback)
     uv = _fetch_uv(source, {} if wheels else environment, feedback)
     feedback.setProgress(10)
+    if with_torch and not wheels and sys.platform != "darwin":
+        environment.setdefault("UV_TORCH_BACKEND", computer.torch_backend(_nvidia_cards(feedback)))
     if not has_packages:
-        request = computer.python_request(offline=bool(wheels))
+        request = computer.python_request(bool(wheels), environment.get("UV_TORCH_BACKEND"))
         venv = [uv, "venv", "--clear", "--no-project", *request, str(folder() / "engine")]
         _step(venv, environment, feedback)
     feedback.setProgress(20)
-    if with_torch and not wheels and sys.platform != "darwin":
-        environment.setdefault("UV_TORCH_BACKEND", computer.torch_backend(_nvidia_cards(feedback)))
     # Our own package is the one that is built here. It is pure Python.
     ours = ["--no-binary", PACKAGE, "--reinstall-package", PACKAGE]
     ours.append(f"{PACKAGE}[{extras}] @ {PLUGIN_FOLDER.as_uri()}")

@@ -10,9 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-Item = TypeVar("Item")
 log = logging.getLogger("panicle")
 HEARTBEAT_S = 0.1
 
@@ -62,7 +60,7 @@ def meter(total: int, label: str, unit: str) -> Iterator[Callable[[float], objec
         yield lambda done: bar.update(int(done) - bar.n)
 
 
-def track(items: Iterable[Item], total: int, label: str, unit: str) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], total: int, label: str, unit: str) -> Iterator[Item]:
     """Passes the items through, reporting how many are done."""
     with meter(total, label, unit) as report:
         for done, item in enumerate(items, 1):

@@ -11,8 +11,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
-# The Python that set-up gives the engine on Windows and macOS.
-OWN_PYTHON = runpy.run_path(str(ROOT / "processing" / "computer.py"))["OWN_PYTHON"]
+# The Pythons that set-up gives the engine.
+_computer = runpy.run_path(str(ROOT / "processing" / "computer.py"))
+PYTHON, OLDEST_PYTHON = _computer["PYTHON"], _computer["OLDEST_PYTHON"]
 
 
 def tool(name: str) -> Path:

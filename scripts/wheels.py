@@ -9,24 +9,23 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from environment import OWN_PYTHON, ROOT, install_uv, tool
-
-OLDEST_MACOS = "13.0"
+from environment import OLDEST_PYTHON, PYTHON, ROOT, install_uv, tool
 
 
 class System(NamedTuple):
     name: str
     platform: str
-    python: str = OWN_PYTHON
+    python: str = PYTHON
     has_torch: bool = True
+    macos: str = "13.0"
 
 
 SYSTEMS = (
     System("Windows", "x86_64-pc-windows-msvc"),
-    System("macOS 13 on Apple silicon", "aarch64-apple-darwin"),
-    System("macOS 13 on Intel", "x86_64-apple-darwin", has_torch=False),
-    System("Linux", "x86_64-manylinux_2_28", "3.11"),
-    System("Linux", "x86_64-manylinux_2_28", "3.13"),
+    System("macOS 14 on Apple silicon", "aarch64-apple-darwin", macos="14.0"),
+    System("macOS 13 on Apple silicon", "aarch64-apple-darwin", OLDEST_PYTHON),
+    System("macOS 13 on Intel", "x86_64-apple-darwin", OLDEST_PYTHON, has_torch=False),
+    System("Linux", "x86_64-manylinux_2_28"),
     System("Linux on ARM", "aarch64-manylinux_2_35"),
 )
 
@@ -38,7 +37,7 @@ def resolve(system: System) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [*words, *extras, *target],
         cwd=ROOT,
-        env={**os.environ, "MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS},
+        env={**os.environ, "MACOSX_DEPLOYMENT_TARGET": system.macos},
         capture_output=True,
         encoding="utf-8",
         check=False,

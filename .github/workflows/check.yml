@@ -7,6 +7,9 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v6
+        with:
+          python-version-file: .python-version
       - run: .ci/run
 
   # The engine, and the plugin in conda-forge's QGIS, on the systems that most users have.
@@ -21,8 +24,14 @@ jobs:
         shell: bash -el {0}
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v6
+        id: engine
+        with:
+          python-version-file: .python-version
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: qgis
           create-args: --channel conda-forge qgis=3.44 pip pytest 7zip
-      - run: python scripts/check.py --tests-only --qgis-python python
+      - run: '"$ENGINE_PYTHON" scripts/check.py --tests-only --qgis-python "$(which python)"'
+        env:
+          ENGINE_PYTHON: ${{ steps.engine.outputs.python-path }}

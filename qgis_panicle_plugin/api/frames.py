@@ -1,7 +1,7 @@
 """Turns what a Python user has into layers and rasters, and layers back into data frames."""
 
 import os
-from typing import Any, TypeAlias
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -19,7 +19,7 @@ from ..results.metadata import RECORD_KEY
 
 FilePath = str | os.PathLike[str]
 # A file, a data frame, shapes, (x, y) rows, or a sequence of densities.
-LayerLike: TypeAlias = (
+type LayerLike = (
     FilePath | pd.DataFrame | gpd.GeoSeries | NDArray[Any] | list[Any] | shapely.Geometry
 )
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -30,7 +30,6 @@ from ..workflow import checking, counting, detecting, predicting, recounting
 from ..workflow.season import count_season
 from .frames import FilePath, LayerLike, as_frame, as_layer, as_raster
 
-SomeSettings = TypeVar("SomeSettings", bound=Settings)
 Imagery = FilePath | NDArray[Any]
 
 
@@ -168,7 +167,9 @@ def check(plots: LayerLike, panicles: LayerLike, squares: LayerLike, marks: Laye
     return Estimate(_plot_frame(result, plots), as_frame(joined(batches)), result.record)
 
 
-def _settings(kind: type[SomeSettings], options: dict[str, Any]) -> SomeSettings:
+def _settings[SomeSettings: Settings](
+    kind: type[SomeSettings], options: dict[str, Any]
+) -> SomeSettings:
     """Options as the command line would give them: paths and CRSs become text."""
     known = {name for group in kind.groups().values() for name, _, _ in group.specs()}
     if unknown := options.keys() - known:

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from ..errors import PanicleError
 
-Card = TypeVar("Card")
 LARGEST_MODEL_BYTES = 500_000_000
 
 
@@ -32,7 +30,7 @@ def read_model_file(path: Path) -> bytes:
     return content
 
 
-def parse_card(text: str | bytes, kind: type[Card], newest: int, path: Path) -> Card:
+def parse_card[Card](text: str | bytes, kind: type[Card], newest: int, path: Path) -> Card:
     """Reads JSON as a `kind` of card, whose format is at most `newest`. Errors name `path`."""
     try:
         version = msgspec.json.decode(text, type=_Versioned).format_version

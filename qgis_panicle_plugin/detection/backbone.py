@@ -18,6 +18,8 @@ REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 SIZE_BYTES = 88_249_960
 URL = f"https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{BACKBONE_FILE}"
+# Users of slow mirrors set a huge wait to mean no limit, and sockets refuse one of over 24 days.
+LONGEST_WAIT_S = 24 * 3600
 
 
 def published_weights(folder: str | None = None) -> dict[str, Floats]:
@@ -62,6 +64,8 @@ def _kept() -> bytes:
         f"into {folder}, or name its folder with --backbone."
     )
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    if int(os.environ.get("HF_HUB_ETAG_TIMEOUT") or 0) > LONGEST_WAIT_S:
+        os.environ["HF_HUB_ETAG_TIMEOUT"] = str(LONGEST_WAIT_S)
     if not sys.stderr.isatty():
         os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     from huggingface_hub import hf_hub_download

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..options.detection import DetectionOptions
 from ..options.imagery import ImageryOptions
 from .detector import Detector, DetectorFile
 from .journal import Search
-from .sweep import TileScan, ahead, batched, search
+from .sweep import TileScan, ahead, search
 
 TASK_TILES = 16
 CONNECT_S, WITHOUT_WORKERS_S = 10, 60
@@ -113,7 +114,7 @@ def _device(order: _Order) -> str:
     return _detector(order).runner.device
 
 
-def _search(order: _Order, tiles: list[Tile]) -> list[TileScan]:
+def _search(order: _Order, tiles: Sequence[Tile]) -> list[TileScan]:
     card = order.card
     with open_orthomosaic(order.ortho, order.imagery, card.gsd_mm, card.coarsest_mm) as mosaic:
         if _copy(mosaic) != order.copy:

@@ -6,14 +6,12 @@ import warnings
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
-from typing import TypeVar
 
 from ..errors import PanicleError
 from ..progress import log
 
 # Torch raises the first for any fault of a device; we raise the second when it gives NaN.
 DEVICE_FAULTS = RuntimeError, PanicleError
-Done = TypeVar("Done")
 
 
 class DeviceLost(Exception):
@@ -34,7 +32,7 @@ def choose_device(wanted: str) -> str:
     return wanted
 
 
-def on_a_working_device(wanted: str, job: str, work: Callable[[str], Done]) -> Done:
+def on_a_working_device[Done](wanted: str, job: str, work: Callable[[str], Done]) -> Done:
     """Does `work` on the chosen device. If a GPU that was not named fails, the CPU starts again."""
     device = choose_device(wanted)
     try:

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
-from typing import NamedTuple, TypeVar
+from itertools import batched, groupby
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -23,8 +23,6 @@ from .boxes import centres
 from .detector import Detector
 from .seams import reconcile
 
-Item = TypeVar("Item")
-Started = TypeVar("Started")
 # A thread takes this many neighbours, so that the blocks they share are decoded once.
 LONGEST_RUN = 4
 
@@ -107,7 +105,9 @@ def search(mosaic: Orthomosaic, detector: Detector, tiles: Sequence[Tile]) -> It
         pool.shutdown(cancel_futures=True)
 
 
-def ahead(jobs: Iterable[Item], start: Callable[[Item], Started], most: int) -> Iterator[Started]:
+def ahead[Item, Started](
+    jobs: Iterable[Item], start: Callable[[Item], Started], most: int
+) -> Iterator[Started]:
     """Starts jobs only a little before their results are wanted, so that memory stays flat."""
     running: deque[Started] = deque()
     for job in jobs:
@@ -115,12 +115,6 @@ def ahead(jobs: Iterable[Item], start: Callable[[Item], Started], most: int) -> 
         if len(running) > most:
             yield running.popleft()
     yield from running
-
-
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def unsearched(mosaic: Orthomosaic, card: DetectorCard, areas: Shapes) -> Iterator[TileScan]:
@@ -141,7 +135,7 @@ def _read(
 
 
 def _find(
-    mosaic: Orthomosaic, detector: Detector, batch: list[tuple[Tile, Patch]]
+    mosaic: Orthomosaic, detector: Detector, batch: Sequence[tuple[Tile, Patch]]
 ) -> list[TileScan]:
     shown = {tile: patch.image for tile, patch in batch if patch.valid.any()}
     found = detector.find(np.stack(list(shown.values()))) if shown else []

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from ..commands.declaration import Command, Output
 from ..errors import PanicleError
@@ -12,7 +11,6 @@ from ..progress import log
 from ..unfinished import notes_kept_until_done
 from .startup import import_for_good
 
-SomeCommand = TypeVar("SomeCommand", bound=Command)
 MOST_NAMED = 5
 
 
@@ -32,7 +30,7 @@ def run_job(command: Command, overwrite: bool) -> None:
         log.info("Wrote %s%s", ", ".join(map(str, written[:MOST_NAMED])), more)
 
 
-def _with_companions(command: SomeCommand) -> SomeCommand:
+def _with_companions[SomeCommand: Command](command: SomeCommand) -> SomeCommand:
     """The command with a path for each output that goes in or beside the main one."""
     paths = {}
     for name, output in command.outputs().items():

@@ -74,7 +74,7 @@ class Neck(nn.ModuleDict):
                 return features[source]
             name = f"{source}_down" if _level(source) < level else f"{source}_up"
             if name not in features:
-                features[name] = (self[name] if name in self else double)(features[source])  # noqa: SIM401
+                features[name] = (self[name] if name in self else double)(features[source])
             return features[name]
 
         for name, inputs in self.graph.items():

@@ -6,7 +6,7 @@ result's `made_by` field names its parts. That tells our fields from the user's 
 
 import datetime
 from dataclasses import MISSING, dataclass, field, fields, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -152,10 +152,7 @@ class Totals(Values):
     tonnes_hi: Floats = _number("total", 4, optional=False)
 
 
-SomeValues = TypeVar("SomeValues", bound=Values)
-
-
-def present(values: SomeValues | None) -> SomeValues:
+def present[SomeValues: Values](values: SomeValues | None) -> SomeValues:
     """A stage of a result that has just been through that stage."""
     if values is None:
         raise TypeError("the result has not been through this stage")

@@ -61,7 +61,7 @@ class Look:
         lean_x, lean_y = rng.normal(0, rng.choice([0.05, 0.15, 0.3]), 2)
         return cls(
             tillers_m2=u(40, 190) if indica else u(110, 520),
-            headed=rng.choice([0, u(0.1, 1), 1], p=[0.06, 0.16, 0.78]),
+            headed=float(rng.choice([0, u(0.1, 1), 1], p=[0.06, 0.16, 0.78])),
             row_m=u(0.18, 0.34),
             hill_m=u(0.1, 0.22),
             spread=u(0.1, 0.3),
@@ -81,6 +81,6 @@ class Look:
             panicle=along(HULLS if rng.random() < 0.08 else RIPENING, ripeness, 0.04),
             ground=along(GROUNDS, u() ** 1.7, 0.08),
             shade_m=u(0.16, 0.6),
-            sun=rng.choice([0, u(0.2, 0.8)]),
+            sun=float(rng.choice([0, u(0.2, 0.8)])),
             gloss=u() ** 2 * 0.7,
         )

@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
+from itertools import batched, chain
 
 import numpy as np
 
 from ..cards.detector import DetectorCard
 from ..detection.detector import DetectorFile
 from ..detection.searcher import Searcher
-from ..detection.sweep import batched
 from ..imagery.orthomosaic import Orthomosaic
 from ..networks.onnx_file import detector_content, with_weights
 from ..plots.outlines import Plots

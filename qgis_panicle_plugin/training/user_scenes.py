@@ -36,7 +36,7 @@ def with_sizes(comparison: Comparison) -> Floats:
     xy[matches[box]], size[matches[box]] = centres(found[box]), sizes(found[box])
     known = size.all(1)
     if known.any():
-        near = KDTree(xy[known]).query(xy[~known], [*range(1, min(9, known.sum()) + 1)])[1]
+        near = KDTree(xy[known]).query(xy[~known], [*range(1, min(9, int(known.sum())) + 1)])[1]
         size[~known] = np.median(size[known][near], 1)
     else:
         with view.open() as mosaic:
@@ -52,7 +52,8 @@ def working_scale(
     `lengths_px` are the shortest, best and longest typical label that the network does well on.
     """
     shortest, best, longest = lengths_px
-    lengths, pixels_mm = [], []
+    lengths: list[float] = []
+    pixels_mm = []
     for view in views:
         with view.open() as mosaic:
             lengths.extend((sizes(view.boxes) * mosaic.pixel_mm).max(1))

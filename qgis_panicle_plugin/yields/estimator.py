@@ -62,7 +62,7 @@ class Estimates:
             self.within.mean(known).times(cancelling),
             self.counting.mean(known).times(cancelling if sampled else 1),
         )
-        mean = self.t_ha[known].mean()
+        mean = np.array(self.t_ha[known].mean())
         return TrialLevel(*(round(float(t_ha), 3) for t_ha in (mean, *interval(mean, margins))))
 
     def calibrated(self, harvest: Calibration, varieties: list[str]) -> "Estimates":

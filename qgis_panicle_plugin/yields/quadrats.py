@@ -89,7 +89,7 @@ class QuadratCounter:
         self._rows[counted] = plots.first_holding(centres)
         if astray := (counted & (self._rows < 0)).sum():
             log.warning("%d quadrats of %s lie in no plot, and are left out.", astray, self._name)
-        require_enough((self._rows >= 0).sum(), f"quadrats of {self._name}")
+        require_enough(int((self._rows >= 0).sum()), f"quadrats of {self._name}")
         self.tally = Tally(outlines)
 
     def measured(self, searched: SearchedGround) -> Measured:

@@ -171,18 +171,30 @@ def test_torch_is_chosen_by_the_card(module, cards, build):
 
 
 @pytest.mark.parametrize(
-    ("system", "kernel", "python"),
+    ("system", "release", "kernel", "python"),
     [
-        ("darwin", "root:xnu-8796.141.3~6/RELEASE_ARM64_T6000", "macos-aarch64"),
-        ("darwin", "root:xnu-8796.141.3~6/RELEASE_X86_64", "macos-x86_64"),
-        ("win32", "10.0.22631", "windows-x86_64"),
+        ("darwin", "22.6.0", "root:xnu-8796.141.3~6/RELEASE_ARM64_T6000", "3.12-macos-aarch64"),
+        ("darwin", "23.0.0", "root:xnu-10002.1.13~1/RELEASE_ARM64_T6000", "3.15-macos-aarch64"),
+        ("darwin", "24.1.0", "root:xnu-11215.41.3~2/RELEASE_X86_64", "3.12-macos-x86_64"),
+        ("win32", "11", "10.0.22631", "3.15-windows-x86_64"),
     ],
 )
-def test_the_python_suits_the_computer_and_not_qgis(module, monkeypatch, system, kernel, python):
+def test_the_python_suits_the_computer_and_not_qgis(
+    module, monkeypatch, system, release, kernel, python
+):
     computer = module("computer")
+    monkeypatch.setattr(computer.platform, "release", lambda: release)
     monkeypatch.setattr(computer.platform, "version", lambda: kernel)
     monkeypatch.setattr(computer.sys, "platform", system)
-    assert computer.python_request(offline=False)[-1] == f"cpython-3.12-{python}-none"
+    assert computer.python_request(False, "cpu")[-1] == f"cpython-{python}-none"
+    assert computer.python_request(False, "cu126")[-1].startswith("cpython-3.12-")
+
+
+def test_linux_gets_the_python_that_the_checks_run_on(module, monkeypatch):
+    computer = module("computer")
+    monkeypatch.setattr(computer.sys, "platform", "linux")
+    checked = (Path(__file__).parents[2] / ".python-version").read_text().strip()
+    assert computer.python_request(False, None) == ["--python", checked]
 
 
 def test_qgiss_cpp_runtime_is_lent_only_where_windows_has_none(module, tmp_path):

@@ -55,7 +55,8 @@ def detect(files, canopy, hub):
     settings = {
         "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
         "HF_HOME": str(files.folder / "hub"),
-        "HF_HUB_ETAG_TIMEOUT": "60",
+        # As for a slow mirror. No socket can wait so long.
+        "HF_HUB_ETAG_TIMEOUT": "2000000000",
         "HF_TOKEN": "the-users-own",
         BACKBONE_VARIABLE: str(files.folder / "kept"),
     }

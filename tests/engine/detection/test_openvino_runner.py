@@ -129,7 +129,7 @@ def test_the_word_location_in_a_card_is_no_reason_to_refuse():
 
 @pytest.mark.parametrize(
     "name",
-    [b'"tiny", "deep": ' + b"[" * 10**5 + b"]" * 10**5, b'"\xff\xfe"'],
+    [b'"tiny", "deep": ' + b"[" * 10**6 + b"]" * 10**6, b'"\xff\xfe"'],
     ids=["deep", "bytes"],
 )
 def test_a_card_that_cannot_be_decoded_is_refused(name):

@@ -41,10 +41,13 @@ class TileScan:
 
 
 class Contents(NamedTuple):
-    """What one area holds, in the file's own pixels. The boxes come best first."""
+    """What one area holds, in the file's own pixels.
+
+    The boxes come best first. `imaged` has the imagery of the whole tiles that were searched.
+    """
 
     boxes: Floats
-    imaged_px: float
+    imaged: Shapes
     quality: Quality
 
 
@@ -64,8 +67,7 @@ def contents_of(mosaic: Orthomosaic, detector: Detector, area: shapely.Geometry)
     boxes = boxes[shapely.contains_xy(area, *centres(boxes).T)]
     pieces = np.array([piece for each in scans for piece in each.imaged], object)
     imaged = shapely.transform(pieces, lambda xy: xy * zoom)
-    seen = float(shapely.area(shapely.intersection(imaged, area)).sum())
-    return Contents(boxes[np.argsort(-boxes[:, 4], kind="stable")], seen, quality)
+    return Contents(boxes[np.argsort(-boxes[:, 4], kind="stable")], imaged, quality)
 
 
 def settle(tiling: Tiling, scans: Iterable[TileScan]) -> Iterator[TileScan]:

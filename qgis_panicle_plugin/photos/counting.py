@@ -9,9 +9,12 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, Image
+from ..counting.tally import LEAST_GAINED
+from ..detection.boxes import sizes
 from ..detection.detector import Detector
 from ..detection.sweep import contents_of
 from ..errors import PanicleError
+from ..ground import Shapes
 from ..imagery.array_raster import ArrayRaster
 from ..imagery.drawing import PINK, draw_boxes
 from ..imagery.orthomosaic import SCALE_TOLERANCE, open_orthomosaic
@@ -21,14 +24,20 @@ from .apparent_tilt import Tilt, apparent_tilt
 from .footprint import Footprint
 
 WHITE = (255, 255, 255)
+# The strip was measured on straight edges such as a photo's, and differs by half between varieties.
+MOST_GAINED = 0.1
 
 
 @dataclass(frozen=True)
 class PhotoCount:
-    """Boxes are in the pixels of the level view. With a `fault`, their number is not sure."""
+    """Boxes are in the pixels of the level view. With a `fault`, their number is not sure.
+
+    `gained` is the share that the panicles cut by the photo's edge add to it, if that matters.
+    """
 
     boxes: Floats
     area_m2: float
+    gained: float
     detail_mm: float
     fault: Fault | None
 
@@ -59,12 +68,25 @@ def count_photo(path: Path, footprint: Footprint, detector: Detector) -> PhotoCo
     raster = str(path) if footprint.view.is_photo else ArrayRaster(level_picture(path, footprint))
     options = ImageryOptions(gsd_mm=footprint.view_mm)
     with open_orthomosaic(raster, options, card.gsd_mm, math.inf) as mosaic:
-        boxes, pixels, quality = contents_of(mosaic, detector, footprint.counted)
+        boxes, imaged, quality = contents_of(mosaic, detector, footprint.counted)
+        working_px = max(mosaic.grid.zoom)
+    pixels = float(shapely.area(shapely.intersection(imaged, footprint.counted)).sum())
     if not pixels:
         raise PanicleError("blank")
+    strip_px = card.edge_strip * np.sqrt(sizes(boxes).prod(1)).sum() / max(1, len(boxes))
+    gained = float(strip_px * _edge_px(imaged, footprint.counted, working_px) / pixels)
+    if gained > MOST_GAINED:
+        raise PanicleError("too little canopy: its edges cut too many panicles")
     [fault] = quality.faults(card.coarsest_detail_mm or math.inf)
     area_m2 = pixels * footprint.view_mm**2 / 1e6
-    return PhotoCount(boxes, area_m2, float(quality.detail_mm[0]), fault)
+    detail_mm = float(quality.detail_mm[0])
+    return PhotoCount(boxes, area_m2, gained * (gained >= LEAST_GAINED), detail_mm, fault)
+
+
+def _edge_px(imaged: Shapes, counted: shapely.Geometry, working_px: float) -> float:
+    """The length of the imagery's edge in or along the counted area, without its pixels' steps."""
+    edge = shapely.union_all(imaged).simplify(working_px).boundary
+    return float(edge.intersection(counted.buffer(2 * working_px)).length)
 
 
 def annotated(path: Path, footprint: Footprint, count: PhotoCount) -> Image:

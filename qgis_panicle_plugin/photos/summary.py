@@ -22,7 +22,10 @@ LEAST_SEPARATE = 1.2
 
 @dataclass(frozen=True)
 class Photo:
-    """One photo's result. `row` is its plot's, and `left_out` is why it has no count."""
+    """One photo's result. `row` is its plot's, and `left_out` is why it has no count.
+
+    `gained` is the share that its edges add to that count.
+    """
 
     name: str
     row: int | None
@@ -32,13 +35,14 @@ class Photo:
     detail_mm: float = np.nan
     panicles: float = np.nan
     area_m2: float = np.nan
+    gained: float = 0
     sides_cm: Floats = field(default_factory=lambda: np.empty((0, 2)))
     lon_lat: tuple[float, float] | None = None
     outline: shapely.Geometry | None = None
 
     @property
     def density(self) -> float:
-        return self.panicles / self.area_m2
+        return self.panicles / self.area_m2 / (1 + self.gained)
 
 
 def photo_layer(photos: Sequence[Photo], plot_names: pa.Array) -> Layer:

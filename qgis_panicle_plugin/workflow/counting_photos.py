@@ -140,6 +140,7 @@ class _PhotoCounter:
             detail_mm=detail_mm,
             panicles=len(count.boxes),
             area_m2=count.area_m2,
+            gained=count.gained,
             sides_cm=sides_cm(count.boxes, (footprint.view_mm, footprint.view_mm)),
             lon_lat=tags.lon_lat,
             outline=mapped(footprint.counted, to_lon_lat) if to_lon_lat else None,

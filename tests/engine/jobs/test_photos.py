@@ -5,6 +5,7 @@ import shapely
 from PIL import ExifTags, Image
 from pyproj import Transformer
 
+from qgis_panicle_plugin.cards.detector import USUAL_EDGE_STRIP
 from qgis_panicle_plugin.options.photos import PhotoOptions
 from qgis_panicle_plugin.photos.calibration import lens_of
 from qgis_panicle_plugin.photos.footprint import Footprint
@@ -42,6 +43,22 @@ def shoot(files, canopy):
 def plots(files):
     boxes = [files.box(x, 0, x + 2, 2) for x in (0, 2, 4)]
     return files.layer(boxes, plot_id=[1, 2, 3], variety=["Lianyu124"] * 3)
+
+
+@pytest.mark.parametrize(("centre", "edge_m"), [(1, 2 * (0.8 + 0.6)), (0.8, 0)])
+def test_a_photos_density_is_over_the_strip_that_its_edges_add(
+    shoot, panicle, read, canopy, centre, edge_m
+):
+    photo = shoot("1.jpg", at=None, image=canopy[:300, :400])
+    output = panicle("photos", photo.parent, "--footprint-m2", 0.48, "--centre", centre).path
+    [plot] = read(output, "plots").table.to_pylist()
+    seen_m2 = 0.48 * centre**2 + edge_m * USUAL_EDGE_STRIP * plot["size_cm"] / 100
+    assert plot["density"] == pytest.approx(plot["panicles"] / seen_m2, rel=0.003)
+
+
+def test_a_photo_that_is_mostly_edge_is_left_out(shoot, refused, canopy):
+    photo = shoot("1.jpg", at=None, image=canopy[:150, :150])
+    assert "its edges cut" in refused("photos", photo.parent, "--footprint-m2", 0.09)
 
 
 def test_photos_are_placed_counted_and_averaged(files, shoot, plots, panicle, read, canopy):

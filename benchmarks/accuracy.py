@@ -9,9 +9,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import shapely
+from shapely import affinity
 
 from qgis_panicle_plugin.arrays import Floats, Image
-from qgis_panicle_plugin.detection.boxes import centres, sizes
+from qgis_panicle_plugin.detection.boxes import centres
 from qgis_panicle_plugin.detection.detector import DetectorFile
 from qgis_panicle_plugin.evaluation.metrics import Agreement
 from qgis_panicle_plugin.options.detection import DetectionOptions
@@ -132,18 +133,29 @@ def grid_moved() -> None:
 
 
 def edges() -> None:
-    """Cuts pictures into squares of 26 cm, and counts each alone."""
-    photo = public_rice.masked_photos(data, "test")[0].image[400:2084, 700:2812]
-    pictures = {"plots": (nine_plots(), PLOT_MM, 16), "indica": (photo, PHOTO_MM, 200)}
-    for name, (image, gsd_mm, rim) in pictures.items():
-        side, far = round(256.5 / gsd_mm), np.subtract(image.shape[1::-1], rim)
-        boxes = scoring.detect_image(detector, image, gsd_mm)
-        boxes = boxes[((centres(boxes) > rim) & (centres(boxes) < far)).all(1)]
-        corners = product(*(range(rim, end, side) for end in far))
-        found = sum(count(image[y : y + side, x : x + side], gsd_mm) for x, y in corners)
-        gain = found / len(boxes)
-        strip = (gain**0.5 - 1) * side / 2 / np.sqrt(sizes(boxes).prod(1)).mean()
-        show(f"Cut into squares: {name}", f"{gain - 1:+.0%}, or an edge strip of {strip:.2f}")
+    """Masks all but a square of 60 cm, upright and slanting. These validation pictures set the
+    card's `edge_strip_mm`.
+    """
+    crops = public_rice.season_crops(data, "train")
+    plots = [c.image for c in crops if c.validation and c.stage not in ("jointing", "heading")]
+    [photo] = (p.image for p in public_rice.masked_photos(data, "train") if p.validation)
+    pieces = [
+        photo[y : y + 750, x : x + 750] for y, x in product((0, 750, 1500), range(0, 3500, 750))
+    ]
+    sets = {"plots": (plots, public_rice.SEASON_GSD_MM), "indica": (pieces, PHOTO_MM)}
+    for name, (images, gsd_mm) in sets.items():
+        wholes = [scoring.detect_image(detector, image, gsd_mm) for image in images]
+        side_px = 600 / gsd_mm
+        upright = shapely.Point([len(images[0]) / 2] * 2).buffer(side_px / 2, cap_style="square")
+        for degrees in (0, 30):
+            square = affinity.rotate(upright, degrees)
+            shown = shapely.contains_xy(square, *np.indices(images[0].shape[:2])[::-1] + 0.5)
+            alone = sum(count(image * shown[..., None], gsd_mm) for image in images)
+            gain = alone / shapely.contains_xy(square, *centres(np.vstack(wholes)).T).sum() - 1
+            show(
+                f"Clipped at {degrees}°: {name}",
+                f"{gain:+.1%}, or a strip of {gain * 600 / 4:.0f} mm",
+            )
 
 
 def without_rice() -> None:

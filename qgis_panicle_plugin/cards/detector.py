@@ -19,8 +19,8 @@ WINDOW_PX = 256
 LEVELLED, WINDOWS, FEATURES = "levelled", "windows", "features"
 # A box smaller than this share of another is a neighbour under it, not a part of it.
 SMALLEST_PART = 0.15
-# The `edge_strip` of a detector that was not taught about edges.
-USUAL_EDGE_STRIP = 0.22
+# The `edge_strip_mm` of a detector that was not taught about edges.
+USUAL_EDGE_STRIP_MM = 15.0
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Millimetres = Annotated[float, Meta(ge=0.1, le=100)]
@@ -65,7 +65,7 @@ class DetectorCard:
     `coarsest_detail_mm` is not counted; without that limit, imagery is not judged.
     Each of the `rescorings`, in turn, replaces the scores before `threshold` is applied.
     A panicle that an edge of the imagery cuts may be found by what is left of it. So each edge adds
-    the panicles of a strip that is `edge_strip` times their size wide.
+    the panicles of a strip that is `edge_strip_mm` wide.
     """
 
     format_version: int
@@ -82,7 +82,7 @@ class DetectorCard:
     containment: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
     coarsest_detail_mm: Millimetres | None = None
     rescorings: tuple[Rescoring, ...] = ()
-    edge_strip: Annotated[float, Meta(ge=0, le=1)] = USUAL_EDGE_STRIP
+    edge_strip_mm: Annotated[float, Meta(ge=0, le=100)] = USUAL_EDGE_STRIP_MM
 
     def __post_init__(self) -> None:
         if self.tile_px < 3 * self.halo_px:

@@ -17,9 +17,10 @@ class Cover:
     """Areas are in the units of the map."""
 
     def __init__(self, ground: SearchedGround) -> None:
-        self.outline, self.edge_strip = shapely.from_wkb(ground.imaged), ground.edge_strip
+        self.outline, self.edge_strip_mm = shapely.from_wkb(ground.imaged), ground.edge_strip_mm
         self._imaged = _indexed(self.outline)
         self._blank = _indexed(shapely.from_wkb(ground.blank)) if ground.blank else None
+        self._edges = shapely.STRtree(_segments(shapely.from_wkb(ground.edges)))
 
     def imaged(self, shapes: Shapes) -> Floats:
         return _shared_areas(self._imaged, shapes)
@@ -29,20 +30,21 @@ class Cover:
             return shapely.area(shapes)
         return self.imaged(shapes) + _shared_areas(self._blank, shapes)
 
-    def edge_of_holes(self, shape: shapely.Geometry) -> float:
-        """The length of the line, inside a shape, along which imagery meets missing ground."""
-        # A hair's width closes the cuts between pieces, and keeps off the shape's own edge.
-        hair = shape.length * 1e-6
+    def edge_lengths(self, shapes: Shapes, reach: Floats) -> Floats:
+        """The length of the imagery's edge in each shape's imaged part, or within its `reach`."""
+        lengths = np.zeros(len(shapes))
+        for row in np.unique(self._edges.query(shapes, "dwithin", reach)[0]):
+            shape, imaged = shapes[row], self._imaged
+            seen = shapely.intersection(imaged.geometries[imaged.query(shape)], shape)
+            near = shapely.union_all(shapely.buffer(seen, reach[row], join_style="bevel"))
+            edges = self._edges.geometries[self._edges.query(near)]
+            lengths[row] = shapely.length(shapely.intersection(edges, near)).sum()
+        return lengths
 
-        def near(pieces: shapely.STRtree) -> shapely.Geometry:
-            touched = pieces.geometries[pieces.query(shape)]
-            return shapely.union_all(shapely.buffer(touched, hair, join_style="bevel"))
 
-        imaged, inside = near(self._imaged), shape.buffer(-3 * hair)
-        if self._blank is not None:
-            # Ground that was not searched, as between a sample's cells, is no hole.
-            inside = inside.intersection(near(self._blank))
-        return float(inside.intersection(imaged.boundary).length) if imaged else 0
+def _segments(lines: shapely.Geometry | None) -> Shapes:
+    xy, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    return shapely.linestrings(np.stack([xy[:-1], xy[1:]], 1)[line[:-1] == line[1:]])
 
 
 def _indexed(area: shapely.Geometry) -> shapely.STRtree:

@@ -10,6 +10,9 @@ from ..imagery.orthomosaic import Orthomosaic
 from ..results.record import PixelGrid, SearchedGround
 from .inspection import pack_cells
 
+# The coarsest pixels make steps of this many working pixels in a slanting edge.
+LONGEST_STEP_PX = 2.5
+
 
 class SeenGround:
     def __init__(self, mosaic: Orthomosaic, card: DetectorCard) -> None:
@@ -22,22 +25,30 @@ class SeenGround:
         self._imaged.extend(scan.imaged)
         self._cells.append(scan.cells)
 
-    def within(self, asked: Shapes | None) -> SearchedGround:
+    def within(self, asked: Shapes | None, sampled: bool = False) -> SearchedGround:
         """What was seen of the ground that was asked for, or else of the whole raster."""
         mosaic, blank = self._mosaic, None
         # Simplifying takes out the corners of tiles and the steps of pixels.
-        imaged = mosaic.to_map(shapely.simplify(shapely.union_all(self._imaged), 0.75))
+        seen_px = shapely.simplify(shapely.union_all(self._imaged), 0.75)
+        imaged = mosaic.to_map(seen_px)
+        edges = mosaic.to_map(seen_px.simplify(LONGEST_STEP_PX).boundary or shapely.LineString())
         if asked is not None:
             whole = shapely.disjoint_subset_union_all(asked)
-            imaged, blank = whole.intersection(imaged), whole.difference(imaged).wkb
+            imaged, blank = whole.intersection(imaged), whole.difference(imaged)
+            # Tiles reach well beyond their plots, but a sample's cells end in the midst of imagery.
+            if sampled:
+                pixel = abs(mosaic.grid.transform.determinant) ** 0.5
+                holes = blank.buffer(-pixel).buffer((1 + LONGEST_STEP_PX) * pixel)
+                edges = edges.intersection(holes)
         crs = mosaic.ground.crs
         return SearchedGround(
             crs=crs.to_wkt() if crs else None,
             unit_m=None if crs else mosaic.ground.unit_m,
             imaged=shapely.to_wkb(imaged),
-            blank=blank,
+            blank=shapely.to_wkb(blank),
             grid=self.grid,
             quality=pack_cells(self._cells) if self._card.coarsest_detail_mm else None,
             coarsest_detail_mm=self._card.coarsest_detail_mm,
-            edge_strip=self._card.edge_strip,
+            edges=edges.wkb,
+            edge_strip_mm=self._card.edge_strip_mm,
         )

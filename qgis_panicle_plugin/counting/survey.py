@@ -91,7 +91,7 @@ class Survey:
         if self._wanted:
             shapes = self._wanted.plots.shapes
             asked = self.sample.searched_parts(shapes) if self.sample else shapes
-        ground = self._seen.within(asked)
+        ground = self._seen.within(asked, bool(self.sample))
         if not shapely.from_wkb(ground.imaged).area:
             raise PanicleError(
                 f"{self._mosaic.name} is masked or blank "

@@ -19,8 +19,10 @@ LEAST_IMAGED_M2 = 0.1
 # The shares of a plot that count as all of it, and as none of it.
 WHOLE, NONE = 0.99, 5e-5
 # Density is over the strip whose panicles each edge of the imagery adds, too. Its width differs by
-# over half between varieties, so a plot that gains much from it is withheld.
-MOST_GAINED = 0.05
+# half between varieties, so a plot that gains much from it is withheld.
+MOST_GAINED = 0.1
+# An edge as near as this to a plot, as in a mosaic clipped to its plots, adds to the plot's count.
+EDGE_REACH_M = 0.015
 # A smaller share, or fewer panicles, is what decoding a JPEG differently can change as well.
 LEAST_GAINED, LEAST_GAINED_PANICLES = 0.02, 3
 
@@ -65,24 +67,28 @@ class Tally:
         """The counts over the ground that was imaged and searched."""
         counts = self._estimated(cover)
         gained = self._gained_from_edges(counts, cover)
-        for row in np.flatnonzero(gained > MOST_GAINED):
+        too_much = gained > MOST_GAINED
+        for row in np.flatnonzero(too_much):
             counts.notes[row] = [Note(CountStatus.TOO_MANY_HOLES)]
+        gained[(gained < LEAST_GAINED) | (gained * counts.panicles < LEAST_GAINED_PANICLES)] = 0
         densities = {
             name: values / (1 + gained)
             for name in ("density", "dens_lo", "dens_hi")
             if (values := getattr(counts, name)) is not None
         }
-        return replace(counts, **densities).withheld(gained > MOST_GAINED)
+        return replace(counts, **densities).withheld(too_much)
 
     def _gained_from_edges(self, counts: Counts, cover: Cover) -> Floats:
-        """The share by which the panicles that its holes cut raise each plot's count."""
-        shapes, gained = self.plots.shapes, np.zeros(len(counts.notes))
-        for row in np.flatnonzero((counts.coverage < WHOLE) & (counts.panicles > 0)):
-            metres = np.sqrt(counts.area_m2[row] / shapes[row].area)
-            strip = cover.edge_strip * self._sizes.mean_cm[row] / 100 / metres
-            gained[row] = strip * cover.edge_of_holes(shapes[row]) / cover.imaged(shapes[[row]])[0]
-        slight = (gained < LEAST_GAINED) | (gained * counts.panicles < LEAST_GAINED_PANICLES)
-        return np.where((gained > MOST_GAINED) | ~slight, np.nan_to_num(gained), 0)
+        """The share by which the panicles that the imagery's edges cut raise each plot's count."""
+        gained, rows = np.zeros(len(counts.notes)), np.flatnonzero(counts.panicles > 0)
+        shapes = self.plots.shapes[rows]
+        metres = np.sqrt(counts.area_m2[rows] / shapely.area(shapes))
+        added = (
+            cover.edge_lengths(shapes, EDGE_REACH_M / metres) * cover.edge_strip_mm / 1000 / metres
+        )
+        cut = added > 0
+        gained[rows[cut]] = added[cut] / cover.imaged(shapes[cut])
+        return gained
 
     def _estimated(self, cover: Cover) -> Counts:
         """The counts of whole plots, and the estimates of sampled ones."""

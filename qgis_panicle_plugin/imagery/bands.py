@@ -82,8 +82,8 @@ class Bands:
                 return
         if looks["grey"] == looks.total() > 0:
             raise PanicleError(
-                f"{name} is grey: its three bands hold the same picture. Give the orthomosaic in "
-                "red, green and blue."
+                f"{name} is grey: its three bands hold the same picture. Give it in red, green and "
+                "blue."
             )
         if (odd := looks["blue"] + looks["red"]) > 4 * looks["natural"]:
             raise PanicleError(

@@ -9,8 +9,7 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, Image
-from ..counting.tally import LEAST_GAINED
-from ..detection.boxes import sizes
+from ..counting.tally import LEAST_GAINED, MOST_GAINED
 from ..detection.detector import Detector
 from ..detection.sweep import contents_of
 from ..errors import PanicleError
@@ -24,8 +23,6 @@ from .apparent_tilt import Tilt, apparent_tilt
 from .footprint import Footprint
 
 WHITE = (255, 255, 255)
-# The strip was measured on straight edges such as a photo's, and differs by half between varieties.
-MOST_GAINED = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,7 @@ def count_photo(path: Path, footprint: Footprint, detector: Detector) -> PhotoCo
     pixels = float(shapely.area(shapely.intersection(imaged, footprint.counted)).sum())
     if not pixels:
         raise PanicleError("blank")
-    strip_px = card.edge_strip * np.sqrt(sizes(boxes).prod(1)).sum() / max(1, len(boxes))
+    strip_px = card.edge_strip_mm / footprint.view_mm if len(boxes) else 0
     gained = float(strip_px * _edge_px(imaged, footprint.counted, working_px) / pixels)
     if gained > MOST_GAINED:
         raise PanicleError("too little canopy: its edges cut too many panicles")

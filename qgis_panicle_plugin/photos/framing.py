@@ -7,6 +7,8 @@ from a reduced copy, so a photo that may be either cannot be scaled.
 
 import math
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import PanicleError
@@ -104,6 +106,17 @@ def may_be_cropped(tags: Tags) -> bool:
     # People often crop to a square frame, and seldom reduce a photo that was taken square.
     square = _is_among(_shape(tags.size_px), (1,))
     return edited or square or frame.zoom > REDUCED_COPY * (1 + TOLERANCE)
+
+
+def has_whole_photos(photos: Sequence[Tags]) -> bool:
+    """Whether some are as their camera saved them.
+
+    Of photos that were each cropped to a frame, the largest shows no sign of it either. But it
+    seldom has a camera's oblong shape, or just the size of another.
+    """
+    sizes = Counter(each.size_px for each in photos if not may_be_cropped(each))
+    oblong = tuple(shape for shape in CAMERA_SHAPES if shape != 1)
+    return any(count > 1 or _is_among(_shape(size), oblong) for size, count in sizes.items())
 
 
 def _fits_no_sensor(tags: Tags) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 from typing import Literal, Self
 
-from ..cards.detector import USUAL_EDGE_STRIP
+from ..cards.detector import USUAL_EDGE_STRIP_MM
 from ..options.counting import CountOptions, NamingOptions, QualityOptions, SamplingOptions
 from ..options.detection import DetectionOptions
 from ..options.imagery import ImageryOptions
@@ -62,7 +62,8 @@ class SearchedGround:
     in `crs`. Without `blank`, it was asked for everything. A raster without a CRS has the metres
     in one unit of its coordinates in `unit_m`. A sample was drawn in cells of `sample_cell_px`.
     `quality` holds the measures of the imagery, to be judged by `coarsest_detail_mm`.
-    `faint` holds the boxes that scored too low to count. `edge_strip` is the detector's.
+    `faint` holds the boxes that scored too low to count. `edges` are the lines along which the
+    imagery ends, even just beyond what was asked for, and `edge_strip_mm` is the detector's.
     """
 
     crs: str | None
@@ -74,7 +75,8 @@ class SearchedGround:
     quality: bytes | None = None
     coarsest_detail_mm: float | None = None
     faint: bytes | None = None
-    edge_strip: float = USUAL_EDGE_STRIP
+    edges: bytes | None = None
+    edge_strip_mm: float = USUAL_EDGE_STRIP_MM
 
 
 @dataclass(frozen=True)

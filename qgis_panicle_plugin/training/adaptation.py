@@ -15,7 +15,7 @@ import torch
 from ..cards.detector import (
     FORMAT_VERSION,
     NETWORKS,
-    USUAL_EDGE_STRIP,
+    USUAL_EDGE_STRIP_MM,
     WINDOW_PX,
     Architecture,
     DetectorCard,
@@ -121,7 +121,7 @@ def _adapt_on(
         coarsest_mm=coarsest_mm,
         coarsest_detail_mm=limit_mm and min(100, round(max(limit_mm, 1.25 * coarsest_mm), 2)),
         tile_px=base.card.tile_px if pretrained else 1024,
-        edge_strip=USUAL_EDGE_STRIP if design else base.card.edge_strip,
+        edge_strip_mm=USUAL_EDGE_STRIP_MM if design else base.card.edge_strip_mm,
         halo_px=base.card.halo_px if pretrained else 64,
         training_data=(
             *inherited,

@@ -21,7 +21,7 @@ from ..photos.assignment import Assignment, assign_to_plots
 from ..photos.copies import repeats
 from ..photos.counting import annotated, count_photo, require_fine_pixels, tilt_of
 from ..photos.footprint import WGS84, Footprint
-from ..photos.framing import may_be_cropped
+from ..photos.framing import has_whole_photos, may_be_cropped
 from ..photos.summary import Photo, photo_layer, plot_counts
 from ..photos.tags import Tags
 from ..plots.names import plot_names
@@ -119,7 +119,9 @@ class _PhotoCounter:
             raise PanicleError("HEIC: export it as JPEG" if heif else "not a readable photo")
         row, footprint = self.assignment.assign(file, Footprint.of(tags, options))
         if options.footprint_m2 and may_be_cropped(tags) and self._has_whole_photos:
-            raise PanicleError("cropped or resized, unlike other photos of the same footprint")
+            raise PanicleError(
+                "cropped or resized, unlike the other photos: count it in a run of its own"
+            )
         require_fine_pixels(footprint, self.detector.card.coarsest_mm, options.canopy_m or 0)
         return tags, row, footprint
 
@@ -148,7 +150,7 @@ class _PhotoCounter:
 
     @cached_property
     def _has_whole_photos(self) -> bool:
-        return any(t and t.colour and not may_be_cropped(t) for t in self.album.tags.values())
+        return has_whole_photos([tags for tags in self.album.tags.values() if tags and tags.colour])
 
 
 def _tell_doubts(album: Album, photos: Sequence[Photo]) -> None:

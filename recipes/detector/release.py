@@ -20,7 +20,7 @@ from .rounds import CARD
 THRESHOLDS = np.arange(0.2, 0.7, 0.01).round(2)
 # Chosen on the validation pictures. The scale need not be that of training, which varies.
 GSD_MM = 1.95
-EDGE_STRIP = 0.06
+EDGE_STRIP_MM = 12.0
 MOST_COUNT_ERROR = 0.08
 # From the table of benchmarks/limits.py.
 COARSEST_MM, COARSEST_DETAIL_MM = 4.5, 5.4
@@ -68,7 +68,7 @@ def release(network: Network, data: Path, path: Path) -> DetectorCard:
     card = replace(
         draft,
         threshold=float(threshold),
-        edge_strip=EDGE_STRIP,
+        edge_strip_mm=EDGE_STRIP_MM,
         coarsest_mm=COARSEST_MM,
         coarsest_detail_mm=COARSEST_DETAIL_MM,
         training_data=TRAINING_DATA,

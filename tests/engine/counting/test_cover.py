@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import shapely
 
@@ -5,8 +6,9 @@ from qgis_panicle_plugin.counting.cover import Cover
 from qgis_panicle_plugin.results.record import SearchedGround
 
 
-def test_only_edges_between_imagery_and_blank_ground_are_of_holes():
-    """Of a plot of 4 m², one sampled cell is half blank, and another is all blank."""
-    blank = shapely.box(0.5, 0, 1, 1) | shapely.box(1.2, 1.2, 1.8, 1.8)
-    ground = SearchedGround(None, 1, shapely.box(0, 0, 0.5, 1).wkb, blank=blank.wkb)
-    assert Cover(ground).edge_of_holes(shapely.box(0, 0, 2, 2)) == pytest.approx(1, abs=0.001)
+def test_a_shape_has_the_edges_in_it_and_just_beyond_it():
+    imaged = shapely.box(0, 0, 10, 10) - shapely.box(4, 4, 5, 5)
+    cover = Cover(SearchedGround(None, 1, imaged.wkb, edges=imaged.boundary.wkb))
+    west = np.array([3, 1, 0.005, -1])
+    shapes = shapely.box(west, 3, west + (3, 1, 1, 2), 6)
+    assert cover.edge_lengths(shapes, np.full(4, 0.01)) == pytest.approx([4, 0, 3, 3], abs=0.03)

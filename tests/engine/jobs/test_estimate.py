@@ -6,12 +6,15 @@ import onnx
 import pyogrio
 import pytest
 import shapely
+from rasterio import features
 from sklearn.metrics import r2_score
 
 from qgis_panicle_plugin.cards.detector import CARD_KEY
 from qgis_panicle_plugin.cli import main
 from qgis_panicle_plugin.detection.detector import DetectorFile
 from qgis_panicle_plugin.options.detection import DetectionOptions
+from qgis_panicle_plugin.simulation.canopy import draw_canopy
+from qgis_panicle_plugin.simulation.look import Look
 
 
 @pytest.fixture
@@ -133,10 +136,11 @@ def test_the_panicles_that_holes_cut_do_not_raise_the_density(files, canopy, pan
     rows, columns = np.indices(canopy.shape[:2])
     holes = ((rows + 140) % 200 < 60) & ((columns + 140) % 200 < 60)
     starts_m = 0.12 + 0.4 * np.arange(3)
-    plots = files.layer([files.box(0, 0, 1.28, 1.28)])
+    plot = files.box(0.04, 0.04, 1.24, 1.24)
+    plots = files.layer([plot])
     shown = shapely.union_all(
         [files.box(x, y, x + 0.12, y + 0.12) for x in starts_m for y in starts_m]
-    ).symmetric_difference(files.box(0, 0, 1.28, 1.28))
+    ).symmetric_difference(plot)
     points = panicle("detect", files.raster(canopy, "whole.tif")).shapes
     result = panicle("estimate", files.raster(canopy * ~holes[..., None], mask=~holes), plots)
     right = shapely.within(points, shown).sum() / shown.area
@@ -144,14 +148,26 @@ def test_the_panicles_that_holes_cut_do_not_raise_the_density(files, canopy, pan
     assert result["panicles"][0] / shown.area > 1.025 * right
 
 
-@pytest.mark.parametrize(("strip", "code"), [(0.22, "too_many_holes"), (0.02, "partly_imaged")])
+def test_a_mosaic_clipped_to_its_plots_gives_the_density_of_the_whole_one(files, panicle):
+    image = draw_canopy(Look(), 1000, np.random.default_rng(1)).image
+    plot = files.box(0.4, 0.4, 1.6, 1.6)
+    outside = features.geometry_mask([plot], image.shape[:2], files.transform)
+    mosaics = files.raster(image), files.raster(image, "clipped.tif", mask=~outside)
+    whole, clipped = (panicle("estimate", each, files.layer([plot])) for each in mosaics)
+    assert whole["density"][0] == pytest.approx(whole["panicles"][0] / 1.44, rel=0.002)
+    assert clipped["panicles"][0] > 1.03 * whole["panicles"][0]
+    assert clipped["density"] == pytest.approx(whole["density"], rel=0.025)
+    assert panicle("recount", clipped.path)["density"] == clipped["density"]
+
+
+@pytest.mark.parametrize(("strip", "code"), [(12, "too_many_holes"), (1, "partly_imaged")])
 def test_a_plot_whose_holes_would_raise_its_density_is_withheld(
     files, canopy, panicle, strip, code
 ):
     """The left plot has one hole of 12 cm, and the right one a lattice of them."""
     small, detector = DetectorFile(DetectionOptions()), files.folder / "edges.onnx"
     graph = onnx.load_from_string(small.content)
-    card = replace(small.card, edge_strip=strip)
+    card = replace(small.card, edge_strip_mm=strip)
     onnx.helper.set_model_props(graph, {CARD_KEY: msgspec.json.encode(card).decode()})
     onnx.save(graph, detector)
     rows, columns = np.indices(canopy.shape[:2])

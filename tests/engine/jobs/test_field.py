@@ -56,9 +56,9 @@ def test_a_sample_finds_the_imaged_ground_and_holds_its_full_count(files, canopy
 def test_each_polygon_has_a_total_unless_much_of_it_is_unseen(files, canopy, mapped):
     outline = files.layer([files.box(0, 0, 1.4, 0.6), files.box(0.5, 0.7, 2.5, 1.2)])
     cells, _, total = mapped(files.raster(canopy), outline, *TRAITS)
-    counted = sum(cells["panicles"][:2])
+    counted = np.prod([cells[name][:2] for name in ("density", "area_m2", "coverage")], 0).sum()
     assert total["panicles"] == [pytest.approx(counted * 1.4 / 1.28, abs=1), None]
-    assert total["pan_lo"] == [counted, None]
+    assert total["pan_lo"] == [pytest.approx(counted, abs=1), None]
     assert total["tonnes"][1] is None
     assert total["density"][1] > 0
     assert FieldStatus.NO_TOTAL.value.format("61%") in total["status"][1]

@@ -5,7 +5,7 @@ import shapely
 from PIL import ExifTags, Image
 from pyproj import Transformer
 
-from qgis_panicle_plugin.cards.detector import USUAL_EDGE_STRIP
+from qgis_panicle_plugin.cards.detector import USUAL_EDGE_STRIP_MM
 from qgis_panicle_plugin.options.photos import PhotoOptions
 from qgis_panicle_plugin.photos.calibration import lens_of
 from qgis_panicle_plugin.photos.footprint import Footprint
@@ -52,8 +52,19 @@ def test_a_photos_density_is_over_the_strip_that_its_edges_add(
     photo = shoot("1.jpg", at=None, image=canopy[:300, :400])
     output = panicle("photos", photo.parent, "--footprint-m2", 0.48, "--centre", centre).path
     [plot] = read(output, "plots").table.to_pylist()
-    seen_m2 = 0.48 * centre**2 + edge_m * USUAL_EDGE_STRIP * plot["size_cm"] / 100
+    seen_m2 = 0.48 * centre**2 + edge_m * USUAL_EDGE_STRIP_MM / 1000
     assert plot["density"] == pytest.approx(plot["panicles"] / seen_m2, rel=0.003)
+
+
+@pytest.mark.parametrize(("first", "counted"), [((500, 500), 3), ((480, 640), 1)])
+def test_photos_cropped_to_a_frame_count_unless_they_are_among_whole_ones(
+    shoot, panicle, canopy, first, counted
+):
+    for number, (height, width) in enumerate([first, (450, 450), (400, 405)]):
+        photo = shoot(f"1/{number}.jpg", at=None, image=canopy[:height, :width])
+    output = photo.parents[2] / "plots.csv"
+    result = panicle("photos", photo.parents[1], "--footprint-m2", 1, output=output)
+    assert int(result["photos"][0]) == counted
 
 
 def test_a_photo_that_is_mostly_edge_is_left_out(shoot, refused, canopy):

@@ -31,7 +31,8 @@ class SeenGround:
         # Simplifying takes out the corners of tiles and the steps of pixels.
         seen_px = shapely.simplify(shapely.union_all(self._imaged), 0.75)
         imaged = mosaic.to_map(seen_px)
-        edges = mosaic.to_map(seen_px.simplify(LONGEST_STEP_PX).boundary or shapely.LineString())
+        edges_px = shapely.get_rings(shapely.get_parts(seen_px.simplify(LONGEST_STEP_PX)))
+        edges = mosaic.to_map(shapely.MultiLineString(list(edges_px)))
         if asked is not None:
             whole = shapely.disjoint_subset_union_all(asked)
             imaged, blank = whole.intersection(imaged), whole.difference(imaged)
@@ -39,7 +40,7 @@ class SeenGround:
             if sampled:
                 pixel = abs(mosaic.grid.transform.determinant) ** 0.5
                 holes = blank.buffer(-pixel).buffer((1 + LONGEST_STEP_PX) * pixel)
-                edges = edges.intersection(holes)
+                edges = shapely.intersection(edges, holes)
         crs = mosaic.ground.crs
         return SearchedGround(
             crs=crs.to_wkt() if crs else None,
@@ -49,6 +50,6 @@ class SeenGround:
             grid=self.grid,
             quality=pack_cells(self._cells) if self._card.coarsest_detail_mm else None,
             coarsest_detail_mm=self._card.coarsest_detail_mm,
-            edges=edges.wkb,
+            edges=shapely.to_wkb(edges),
             edge_strip_mm=self._card.edge_strip_mm,
         )

@@ -48,9 +48,9 @@ def teach(
     side_px = len(patches[0].image)
     trial = file_with(replace(student.card, tile_px=side_px, threshold=LOWEST_SCORE))
     answers = _answers(trial, patches)
-    rescoring = fit_rescoring([each for each in answers if each.patch.use is not Use.CHECKING])
+    rescoring = fit_rescoring(_not_held_out(answers))
     answers = [each.rescored(rescoring) for each in answers]
-    threshold = matching_threshold([each for each in answers if each.patch.use is Use.SETTING])
+    threshold = matching_threshold(_not_held_out(answers))
     pixel_m = math.sqrt(math.prod(seen.grid.pixel_mm)) / 1000
     outcome, exam = examine(Marks.of(answers, threshold, pixel_m))
     teaching = Teaching(teacher.card.describe(), outcome, exam)
@@ -59,6 +59,11 @@ def teach(
     scores = {"count_error_against_teacher": round(exam.difference, 4)}
     card = replace(student.card, threshold=threshold, rescorings=(rescoring,), scores=scores)
     return teaching, file_with(card)
+
+
+def _not_held_out(answers: Sequence[Answer]) -> list[Answer]:
+    """So short a course barely favours its own patches, and with them a threshold is steadier."""
+    return [each for each in answers if each.patch.use is not Use.CHECKING]
 
 
 def _answers(student: DetectorFile, patches: Sequence[Patch]) -> list[Answer]:

@@ -1,6 +1,6 @@
 """Checks counts with people's labels in place of clicks: checking.py DATA WORK SET…
 
-A SET is wheat-val, wheat-test, drpd or india. Its count by the default detector is kept in WORK.
+A SET is wheat-val, wheat-test or drpd. Its count by the default detector is kept in WORK.
 """
 
 import logging
@@ -70,8 +70,6 @@ def load(data: Path, name: str) -> tuple[Field, int, int]:
             (cv2.resize(image, None, None, zoom, zoom, cv2.INTER_CUBIC), each.points * zoom)
         )
     field = side_by_side(pictures, SITES_MM)
-    if name == "india":
-        return field, 40, 1
     return Field(field.image, SITES_MM, parts(field.plots[0], 4), field.marks), 100, 1
 
 

@@ -62,7 +62,7 @@ def checked_squares(
         views = [(part, plot) for view, plot in views for part in view.divided(most_area, np.inf)]
     if len(views) < FEWEST_SQUARES or marked < FEWEST_MARKS:
         raise PanicleError(
-            f"{layer.name} has {len(views)} checked squares in plots that were counted, with "
+            f"In {layer.name}, {len(views)} checked squares lie in plots that were counted, with "
             f"{marked} marks. Check at least {FEWEST_SQUARES}, with {FEWEST_MARKS} panicles."
         )
     index = shapely.STRtree(shapely.points(centres(candidates.boxes)))

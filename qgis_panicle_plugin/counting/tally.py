@@ -19,12 +19,13 @@ LEAST_IMAGED_M2 = 0.1
 # The shares of a plot that count as all of it, and as none of it.
 WHOLE, NONE = 0.99, 5e-5
 # Density is over the strip whose panicles each edge of the imagery adds, too. Its width differs by
-# half between varieties, so a plot that gains much from it is withheld.
-MOST_GAINED = 0.1
+# up to half between pictures, so a density that gains a fifth from it could be a tenth off. The
+# ragged edges of holes are less sure still.
+MOST_GAINED, MOST_GAINED_WITH_HOLES = 0.2, 0.1
 # An edge as near as this to a plot, as in a mosaic clipped to its plots, adds to the plot's count.
 EDGE_REACH_M = 0.015
-# A smaller share, or fewer panicles, is what decoding a JPEG differently can change as well.
-LEAST_GAINED, LEAST_GAINED_PANICLES = 0.02, 3
+# A smaller share is left in: decoding a JPEG differently can change a count by as much.
+LEAST_GAINED = 0.02
 
 
 class Sizes:
@@ -67,10 +68,10 @@ class Tally:
         """The counts over the ground that was imaged and searched."""
         counts = self._estimated(cover)
         gained = self._gained_from_edges(counts, cover)
-        too_much = gained > MOST_GAINED
+        too_much = gained > np.where(counts.coverage < WHOLE, MOST_GAINED_WITH_HOLES, MOST_GAINED)
         for row in np.flatnonzero(too_much):
             counts.notes[row] = [Note(CountStatus.TOO_MANY_HOLES)]
-        gained[(gained < LEAST_GAINED) | (gained * counts.panicles < LEAST_GAINED_PANICLES)] = 0
+        gained[gained < LEAST_GAINED] = 0
         densities = {
             name: values / (1 + gained)
             for name in ("density", "dens_lo", "dens_hi")

@@ -135,7 +135,7 @@ def unfinished(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def default_detector():
-    """Asks for the detector that users get. It is five times slower than the small one."""
+    """Asks for the detector that users get. It is four times slower than the small one."""
 
 
 @pytest.fixture(autouse=True)

@@ -67,7 +67,7 @@ def run(plugin_folder, tmp_path_factory):
     run_engine, small = job.run_engine, plugin_folder / "models" / "rice-small.onnx"
 
     def with_the_small_detector(words, feedback):
-        """It is five times faster. A test that names a detector gets that one."""
+        """It is four times faster. A test that names a detector gets that one."""
         detects = words[0] in DETECTING and not any(w.startswith("--detector=") for w in words)
         run_engine([*words, f"--detector={small}"] if detects else words, feedback)
 

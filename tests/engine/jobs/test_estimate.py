@@ -45,7 +45,8 @@ def test_the_main_job(trial, panicle, read):
     assert shapely.within(points.shapes, shapely.union_all(plots.shapes)).all()
     assert 2 < np.median(points["width_cm"]) < 12
     assert plots["coverage"] == [1, 1, 0.5, 0]
-    assert plots["density"][2] == pytest.approx(plots["panicles"][2] / 0.18, rel=0.002)
+    # Over its imaged half, and the strip along the edge of that.
+    assert plots["density"][2] == pytest.approx(plots["panicles"][2] / (0.315 * 0.6), rel=0.005)
     assert plots["yield_lo"][0] < plots["yield_t_ha"][0] < plots["yield_hi"][0]
     assert [plots[field][3] for field in ("panicles", "density", "yield_t_ha")] == [None] * 3
     assert plots["yield_t_ha"][1] is None

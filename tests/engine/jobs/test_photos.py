@@ -68,8 +68,8 @@ def test_photos_cropped_to_a_frame_count_unless_they_are_among_whole_ones(
 
 
 def test_a_photo_that_is_mostly_edge_is_left_out(shoot, refused, canopy):
-    photo = shoot("1.jpg", at=None, image=canopy[:150, :150])
-    assert "its edges cut" in refused("photos", photo.parent, "--footprint-m2", 0.09)
+    photo = shoot("1.jpg", at=None, image=canopy[:100, :100])
+    assert "its edges cut" in refused("photos", photo.parent, "--footprint-m2", 0.04)
 
 
 def test_photos_are_placed_counted_and_averaged(files, shoot, plots, panicle, read, canopy):

@@ -105,6 +105,19 @@ def stored_otherwise() -> None:
         show(f"{name}: plots; indica", *(f"{x:+.1%}" for x in np.divide(found, expected) - 1))
 
 
+def reflectance_by_plot() -> None:
+    """Beside the same plots turned over, which shows what chance does to so small a count."""
+    plots = list(test_plots(*public_rice.FILLING).values())
+    expected = np.array([count(image, PLOT_MM) for image in plots])
+    changes = {"As reflectance": lambda image: light(image) / 2, "Flipped": np.fliplr}
+    for name, change in changes.items():
+        found = np.array([count(change(image), PLOT_MM) for image in plots])
+        moved, total = np.abs(found / expected - 1), found.sum() / expected.sum() - 1
+        show(
+            name, f"{total:+.1%}; {(moved > 0.05).sum()} of {len(moved)} over 5%; {moved.max():.0%}"
+        )
+
+
 def neighbours() -> None:
     plots = list(test_plots(*public_rice.FILLING).values())
     [leaves], side = test_plots("jointing").values(), len(plots[0])
@@ -170,6 +183,7 @@ for check in (
     test_views,
     over_the_season,
     stored_otherwise,
+    reflectance_by_plot,
     neighbours,
     grid_moved,
     edges,

@@ -64,6 +64,9 @@ def test_a_field_s_layers_share_its_geopackage(run, flown, column, tmp_path):
     outputs = {"OUTPUT": tmp_path / "field.gpkg", "RASTER": tmp_path / "density.tif"}
     result = run("mapfield", INPUT=flown[1][-1], CELL_M=0.9, **outputs)
     assert result["TOTAL"] == f"{outputs['OUTPUT']}|layername=field"
-    assert column(result["TOTAL"], "panicles") == [sum(column(result["OUTPUT"], "panicles"))]
+    # By density, which is without the panicles that this narrow mosaic's edges add.
+    cells = zip(*(column(result["OUTPUT"], name) for name in ("density", "area_m2", "coverage")))
+    total = sum(density * area_m2 * coverage for density, area_m2, coverage in cells)
+    assert column(result["TOTAL"], "panicles") == [pytest.approx(total, abs=1)]
     assert set(column(result["ZONE_LAYER"], "zone")) == set(column(result["OUTPUT"], "zone"))
     assert outputs["RASTER"].is_file()

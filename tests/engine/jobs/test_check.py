@@ -62,7 +62,7 @@ def test_too_little_or_overlapping_work_is_refused(files, trial, panicle, refuse
     assert "no layer of squares" in refused("check", first)
     squares = [files.box(x / 2, 0, x / 2 + 0.4, 0.4) for x in range(4)]
     unchecked = files.layer(squares, "few.gpkg", checked=[1, 1, 0, 0])
-    assert "has 2 checked squares" in refused("check", first, "--squares", unchecked, *marks)
+    assert ", 2 checked squares" in refused("check", first, "--squares", unchecked, *marks)
     squares = [files.box(x / 2, y, x / 2 + 0.4, y + 0.4) for x in range(4) for y in (0, 1)]
     upper = files.layer(
         [shapely.multipoints(read(marks[1]).shapes) & files.box(0, 0, 2, 1)], "m.gpkg"

@@ -92,7 +92,8 @@ def test_photos_are_placed_counted_and_averaged(files, shoot, plots, panicle, re
     for name, reason in reasons.items():
         assert reason in photos[f"{name}.jpg"]["status"]
     a, b = (photos[name]["density"] for name in ("a.jpg", "b.jpg"))
-    mosaic = len(panicle("detect", files.raster(canopy[:480])).shapes) / (1.28 * 0.96)
+    same_ground = files.raster(canopy[:480]), files.layer([files.box(0, 0, 1.28, 0.96)], "a.gpkg")
+    [mosaic] = panicle("estimate", *same_ground)["density"]
     assert a == pytest.approx(mosaic, rel=0.03)
     assert result["photos"] == [2, 1, 0]
     assert result["density"][0] == pytest.approx((a + b) / 2, abs=0.01)
